@@ -1,0 +1,148 @@
+//! The components of `nythros dev`, with their addresses and settings.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    path::Path,
+};
+
+use nythros_edge::Role;
+use nythros_types::random_hex;
+
+use super::{GRPC_PORT, KEY, Options};
+
+const REDIS_PORT: u16 = 18279;
+const DEFAULT_ACCOUNTS: &str = "1001=secret,1002=secret,1003=secret";
+const PORT_REMEDY: &str = "pass --port-offset";
+
+/// Each service's folder, the flag by which others find it, and its key's role.
+const SERVICES: [(&str, &str, &str); 7] = [
+    ("auth-token", "auth-service", "service"),
+    ("social", "social-service", "service"),
+    ("auction-ledger", "ledger-service", "service"),
+    ("mail", "mail-service", "service"),
+    ("quest", "quest-service", "service"),
+    ("leaderboard", "leaderboard-service", "service"),
+    ("world", "world-service", "game-server"),
+];
+
+/// A flag without its dashes, and its value. A component passes over those that it does not have.
+pub type Setting = (&'static str, String);
+
+pub struct Component {
+    /// A service's folder or an edge's role.
+    pub name: &'static str,
+    pub is_edge: bool,
+    pub address: SocketAddr,
+    pub settings: Vec<Setting>,
+}
+
+pub struct Plan {
+    pub components: Vec<Component>,
+    pub grpc: SocketAddr,
+    pub world: SocketAddr,
+    pub own_redis: Option<SocketAddr>,
+    pub keys: String,
+}
+
+impl Plan {
+    pub fn new(options: &Options) -> anyhow::Result<Self> {
+        // Every port is held until the plan is complete, so that a busy one is reported before anything starts.
+        let mut held = Vec::new();
+        let mut reserve = |port: Option<u16>| {
+            let address = (Ipv4Addr::LOCALHOST, port.map_or(0, |port| port + options.port_offset));
+            held.push(nythros_serving::bind(address.into(), PORT_REMEDY)?);
+            anyhow::Ok(held[held.len() - 1].local_addr()?)
+        };
+        let grpc = reserve(Some(GRPC_PORT))?;
+        let mut components = Vec::new();
+        let mut add = |name, is_edge, address| {
+            components.push(Component { name, is_edge, address, settings: Vec::new() })
+        };
+        for role in Role::ALL {
+            add(role.name(), true, reserve(Some(role.default_port()))?);
+        }
+        let own_redis = options.redis_url.is_none().then(|| reserve(Some(REDIS_PORT))).transpose()?;
+        for (name, ..) in SERVICES {
+            add(name, false, if options.split { reserve(None)? } else { grpc });
+            if options.split && name != "world" {
+                add(name, false, reserve(None)?);
+            }
+        }
+        for role in Role::ALL.into_iter().filter(|_| options.split) {
+            add(role.name(), true, reserve(None)?);
+        }
+
+        let world =
+            components.iter().find(|component| component.name == "world").map_or(grpc, |world| world.address);
+        let mut plan = Self { components, grpc, world, own_redis, keys: String::new() };
+        plan.configure(options);
+        Ok(plan)
+    }
+
+    pub fn edge(&self, role: Role) -> String {
+        self.addresses(role.name()).split(',').next().unwrap_or_default().to_owned()
+    }
+
+    /// The addresses of a component's copies, comma-separated.
+    pub fn addresses(&self, name: &str) -> String {
+        let copies = self.components.iter().filter(|component| component.name == name);
+        copies.map(|copy| copy.address.to_string()).collect::<Vec<_>>().join(",")
+    }
+
+    fn configure(&mut self, options: &Options) {
+        let holders = SERVICES.iter().map(|(name, _, role)| (*name, *role)).chain([("edge", "edge")]);
+        let keys: Vec<(&str, &str, String)> =
+            holders.map(|(name, role)| (name, role, random_hex::<16>())).collect();
+        self.keys = format!("dev:edge+service+game-server+operator:{KEY}");
+        self.keys.extend(keys.iter().map(|(name, role, secret)| format!(",{name}:{role}:{secret}")));
+        self.keys.extend(options.keys.iter().map(|extra| format!(",{}", extra.expose())));
+
+        let own_redis_url = self.own_redis.map(|address| format!("redis://{address}"));
+        let mut shared: Vec<Setting> = vec![
+            ("keys", self.keys.clone()),
+            (
+                "accounts",
+                options.accounts.as_ref().map_or(DEFAULT_ACCOUNTS, |accounts| accounts.expose()).to_owned(),
+            ),
+            (
+                "redis-url",
+                options
+                    .redis_url
+                    .as_ref()
+                    .map(|url| url.expose().to_owned())
+                    .or(own_redis_url)
+                    .unwrap_or_default(),
+            ),
+        ];
+        shared.extend(SERVICES.map(|(name, flag, _)| (flag, self.addresses(name))));
+        shared.extend(
+            options
+                .content
+                .content
+                .as_deref()
+                .map(Path::to_string_lossy)
+                .map(|path| ("content", path.into_owned())),
+        );
+        let defaults = [
+            ("chat-address", format!("ws://{}", self.edge(Role::Chat))),
+            ("team-address", format!("ws://{}", self.edge(Role::Team))),
+            ("map-address", format!("ws://{}", self.edge(Role::Map))),
+            ("allow-deposit", "true".to_owned()),
+            ("drain-seconds", "0".to_owned()),
+        ];
+        shared.extend(defaults.into_iter().filter(|(flag, _)| std::env::var_os(variable(flag)).is_none()));
+
+        for component in &mut self.components {
+            let holder = if component.is_edge { "edge" } else { component.name };
+            let key =
+                keys.iter().filter(|(name, ..)| *name == holder).map(|(.., secret)| ("key", secret.clone()));
+            let own = [("listen", component.address.to_string()), ("service", component.name.to_owned())];
+            component.settings = shared.iter().cloned().chain(key).chain(own).collect();
+        }
+    }
+}
+
+/// A flag's twin in the environment.
+pub fn variable(flag: &str) -> String {
+    format!("NYTHROS_{}", flag.to_uppercase().replace('-', "_"))
+}

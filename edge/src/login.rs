@@ -1,0 +1,143 @@
+//! The `auth` frame.
+
+use nythros_proto::session::{
+    Assignment, LoginRequest, TokenLoginRequest, session_service_client::SessionServiceClient,
+};
+use nythros_types::{Refusal, refusal::INVALID_ARGUMENT};
+use tonic::Code;
+
+use crate::{
+    Role,
+    codec::vocabulary::MANIFEST_VERSION,
+    connection::Connection,
+    failure,
+    frame::{Fields, Frame, Value},
+    socket::Close,
+};
+
+/// Logs the connection in, or says why not and asks for it to be closed.
+pub async fn serve(connection: &mut Connection, request: Frame) -> Result<(), Close> {
+    let role = connection.edge.config.service;
+    let version = request.payload.optional_int("version").ok().flatten();
+    let outcome = match (role, request.payload.filled_text("token")) {
+        (Role::Map, token) => {
+            enter_world(connection, token.unwrap_or_default(), version).await.map_err(map_failure)
+        }
+        (Role::Chat | Role::Team, Ok(token)) => by_token(connection, token).await.map_err(token_failure),
+        _ => by_password(connection, &request.payload, version).await.map_err(coded_failure),
+    };
+    match outcome {
+        Ok(auth_ok) => {
+            connection.socket.welcome(connection.edge.codec.encode(&auth_ok.answering(request.request_id)));
+            Ok(())
+        }
+        Err(failure) => {
+            connection.send(&failure.answering(request.request_id));
+            Err(Close::AUTH_FAILED)
+        }
+    }
+}
+
+async fn by_password(
+    connection: &mut Connection,
+    payload: &Fields,
+    version: Option<i64>,
+) -> Result<Frame, Refusal> {
+    let request = LoginRequest {
+        username: payload.lenient_text("username").unwrap_or_default(),
+        password: payload.lenient_text("password").unwrap_or_default(),
+        map_id: payload.lenient_text("mapId"),
+        version,
+        address: connection.address.to_string(),
+    };
+    let login = SessionServiceClient::new(connection.edge.social.clone()).login(request).await?.into_inner();
+    register(connection, &login.uid, login.session).await?;
+
+    let team = login.team.map(|team| {
+        Fields::default()
+            .with("teamId", team.team_id)
+            .with("leaderUid", team.leader_uid)
+            .with("members", Value::list(team.members))
+    });
+    let guild = login.guild.map(|guild| {
+        Fields::default().with("guildId", guild.guild_id).with("members", Value::list(guild.members))
+    });
+    let endpoints = [("chat", login.chat_address), ("team", login.team_address)]
+        .into_iter()
+        .filter(|(_, address)| !address.is_empty())
+        .fold(Fields::default(), |endpoints, (role, address)| {
+            endpoints.with(role, Fields::default().with("wsAddress", address))
+        });
+    let auth_ok = Frame::new("auth_ok")
+        .with("uid", login.uid)
+        .with("token", login.token)
+        .with("map", login.map.map(assignment));
+    Ok(with_versions(auth_ok.with("team", team).with("guild", guild), version)
+        .with_some("endpoints", Some(endpoints).filter(|fields| !fields.0.is_empty())))
+}
+
+async fn by_token(connection: &mut Connection, token: String) -> Result<Frame, Refusal> {
+    let request =
+        TokenLoginRequest { token, scope: connection.edge.config.service.name().to_owned(), version: None };
+    let login =
+        SessionServiceClient::new(connection.edge.social.clone()).token_login(request).await?.into_inner();
+    register(connection, &login.uid, login.session).await?;
+    Ok(Frame::new("auth_ok").with("uid", login.uid))
+}
+
+async fn enter_world(
+    connection: &mut Connection,
+    token: String,
+    version: Option<i64>,
+) -> Result<Frame, Refusal> {
+    let request = TokenLoginRequest { token, scope: Role::Map.name().to_owned(), version };
+    let login =
+        SessionServiceClient::new(connection.edge.social.clone()).token_login(request).await?.into_inner();
+    register(connection, &login.uid, login.session).await?;
+    let seat = connection.edge.worlds.seat(&login.world_address, connection.socket.clone())?;
+    let entity_id = connection
+        .world
+        .insert(seat)
+        .enter(login.uid.clone(), login.session, login.map.unwrap_or_default())
+        .await?;
+    Ok(with_versions(Frame::new("auth_ok").with("uid", login.uid).with("id", entity_id), version))
+}
+
+async fn register(connection: &mut Connection, uid: &str, session: u64) -> Result<(), Refusal> {
+    (connection.uid, connection.session) = (uid.to_owned(), session);
+    connection.edge.link.register(connection.socket.clone(), uid, session).await
+}
+
+pub fn assignment(Assignment { map_id, channel_id, ws_address }: Assignment) -> Fields {
+    let ws_address = Some(ws_address).filter(|address| !address.is_empty());
+    Fields::default().with("wsAddress", ws_address).with("mapId", map_id).with("channelId", channel_id)
+}
+
+fn with_versions(auth_ok: Frame, version: Option<i64>) -> Frame {
+    auth_ok.with("version", version.unwrap_or(0)).with("manifestVersion", *MANIFEST_VERSION)
+}
+
+fn coded_failure(refusal: Refusal) -> Frame {
+    let (code, message) = failure::code_and_message(&refusal);
+    failure::coded("auth_failed", code, message)
+}
+
+fn token_failure(refusal: Refusal) -> Frame {
+    if refusal.is_verdict() && refusal.code == Code::PermissionDenied {
+        forbidden(refusal)
+    } else {
+        coded_failure(refusal)
+    }
+}
+
+fn map_failure(refusal: Refusal) -> Frame {
+    if refusal.is_verdict() && refusal.reason != INVALID_ARGUMENT {
+        return forbidden(refusal);
+    }
+    let (code, message) = failure::code_and_message(&refusal);
+    failure::error(code, message)
+}
+
+fn forbidden(refusal: Refusal) -> Frame {
+    Frame::new("auth_failed").with("code", 403).with("reason", refusal.reason)
+}

@@ -1,0 +1,131 @@
+//! The requests of a logged-in client. A route reads its fields, makes one call as the connection's own
+//! uid, and words the answer.
+
+mod chat;
+mod economy;
+mod friend;
+mod guild;
+mod leaderboard;
+pub mod mail;
+mod map;
+mod quest;
+mod team;
+mod world;
+
+use nythros_types::{PlayerId, Refusal, random_hex};
+use tonic::Code;
+
+use crate::{
+    Role,
+    connection::Connection,
+    failure::{self, Style},
+    frame::{Fields, Frame},
+    socket::Close,
+};
+
+/// The reply, which gets the request's id, or none.
+type Answer = Result<Option<Frame>, Refusal>;
+
+pub async fn serve(connection: &mut Connection, request: Frame) {
+    let (kind, fields) = (request.kind.as_ref(), &request.payload);
+    let routed = match connection.edge.config.service {
+        Role::Map => on_map_line(connection, &request).await,
+        _ => on_json_line(connection, kind, fields).await,
+    };
+    match routed {
+        None => connection.send(&failure::unknown_type(request)),
+        Some((_, Ok(None))) => {}
+        Some((_, Ok(Some(reply)))) => connection.send(&reply.answering(request.request_id)),
+        Some((style, Err(refusal))) => {
+            connection.send(&style.frame(kind, refusal).answering(request.request_id))
+        }
+    }
+}
+
+async fn on_json_line(connection: &Connection, kind: &str, fields: &Fields) -> Option<(Style, Answer)> {
+    let (error_type, answer) = match kind.split_once(':')? {
+        ("chat", "send") => ("chat:error", chat::send(connection, fields).await),
+        ("map", "enter") => ("map:error", map::enter(connection, fields).await),
+        ("map", "join") => ("map:error", map::join(connection, fields).await),
+        ("team", action) => {
+            ("team:error", team::serve(connection, team::Action::named(action)?, fields).await)
+        }
+        ("guild", action) => {
+            ("guild:error", guild::serve(connection, guild::Action::named(action)?, fields).await)
+        }
+        ("friend", action) => {
+            ("friend:error", friend::serve(connection, friend::Action::named(action)?, fields).await)
+        }
+        ("leaderboard", "top") => ("error", leaderboard::top(connection, fields).await),
+        ("leaderboard", "rank") => ("error", leaderboard::rank(connection, fields).await),
+        _ => return None,
+    };
+    Some((Style::Coded(error_type), answer))
+}
+
+async fn on_map_line(connection: &mut Connection, request: &Frame) -> Option<(Style, Answer)> {
+    let (kind, fields, seat) = (request.kind.as_ref(), &request.payload, connection.world.as_mut()?);
+    if let Some((style, action)) = world::action(kind, fields) {
+        return Some((style, world::forward(seat, action, request.request_id.clone()).await));
+    }
+    // The rest go straight to their services, which must first have what the world is doing for this player.
+    seat.catch_up().await;
+    Some(match kind {
+        "logout" => {
+            connection.socket.close(Close::NORMAL);
+            (Style::Economy, Ok(None))
+        }
+        "equip" => (Style::Economy, economy::equip(connection, fields).await),
+        "unequip" => (Style::Economy, economy::unequip(connection, fields).await),
+        "auction:sell" => (Style::Economy, economy::sell(connection, fields).await),
+        "auction:buy" => (Style::Economy, economy::buy(connection, fields).await),
+        "auction:cancel" => (Style::Economy, economy::cancel(connection, fields).await),
+        "economy:deposit" if connection.edge.config.allow_deposit => {
+            (Style::Economy, economy::deposit(connection, fields).await)
+        }
+        "mail:list" => (Style::Economy, mail::list(connection).await),
+        "mail:claim" => (Style::Economy, mail::claim(connection, fields).await),
+        "mail:delete" => (Style::Economy, mail::delete(connection, fields).await),
+        "quest:list" => (Style::Quest, quest::list(connection).await),
+        "quest:claim" => (Style::Quest, quest::claim(connection, fields).await),
+        _ => return None,
+    })
+}
+
+/// Declares the requests of one family: `Variant = "the word after the colon"`.
+macro_rules! actions {
+    ($($variant:ident = $name:literal),*) => {
+        #[derive(Clone, Copy)]
+        pub enum Action { $($variant),* }
+
+        impl Action {
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+        }
+    };
+}
+use actions;
+
+/// A key for one frame. The edge retries only briefly, so the key is a transient one.
+fn op_key() -> String {
+    format!("~{}", random_hex::<16>())
+}
+
+/// The target of a request that needs them online. Nobody is online under something that is no uid.
+fn online_target(fields: &Fields) -> Result<String, Refusal> {
+    let target = PlayerId::parse("targetUid", fields.filled_text("targetUid")?);
+    target
+        .map(Into::into)
+        .map_err(|_| Refusal::new(Code::NotFound, "target_offline", "no player has this uid"))
+}
+
+/// Lets the pushes that a call caused arrive before its reply.
+async fn after_pushes(connection: &Connection, reply: Frame) -> Answer {
+    connection.edge.link.sync().await;
+    Ok(Some(reply))
+}

@@ -1,0 +1,10 @@
+version: v2
+lint:
+  use:
+    - STANDARD
+    - COMMENT_SERVICE
+    - COMMENT_RPC
+    - COMMENT_ENUM
+breaking:
+  use:
+    - WIRE_JSON

@@ -1,0 +1,227 @@
+//! Recounts a live ledger as of one journal position, a page at a time.
+//!
+//! After each page the journal is read to its end. Whatever it shows to have changed since the start is
+//! counted at the amount from before its first change, and the stored amount is passed over. The rest
+//! has not changed, so it is counted as stored. Memory grows with the number of places.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::LazyLock,
+};
+
+use futures_util::future::try_join_all;
+use nythros_proto::ledger::{AuditLine, AuditResponse};
+use nythros_storage::{Script, StreamId, decode, fault};
+use nythros_types::{Asset, Refusal, Stack};
+use redis::FromRedisValue;
+
+use crate::{Ledger, holdings::Equipment, journal::MAX_PAGE_ENTRIES, market::Listing, parcels::Parcel};
+
+const SCAN_PAGE: usize = 500;
+const MAX_DAMAGED_NAMED: usize = 100;
+/// The weight of a supply total's high part; see `count_supply` in `books.lua`.
+const LOW_SPAN: i128 = 1 << 26;
+
+static SNAPSHOT: LazyLock<Script> =
+    LazyLock::new(|| Script::reading(&[], include_str!("../lua/snapshot.lua"), |_| None));
+
+/// What a place holds, or `None` if its record cannot be read.
+type Contents = Option<Vec<(Asset, i64)>>;
+
+#[derive(Default)]
+struct Totals {
+    minted: i128,
+    burned: i128,
+    held: i128,
+}
+
+struct Audit<'a> {
+    ledger: &'a Ledger,
+    replayed_to: StreamId,
+    totals: BTreeMap<Asset, Totals>,
+    counted: HashSet<Box<str>>,
+    /// Counted from the journal, in places that the scan has yet to reach.
+    changed: HashSet<(Box<str>, Asset)>,
+    damaged: Vec<String>,
+}
+
+impl Ledger {
+    /// `progress` is told the number of places counted so far.
+    pub async fn recount(&self, progress: impl Fn(u64)) -> Result<AuditResponse, Refusal> {
+        let (position, supply): (String, Vec<String>) =
+            self.shard.call(&SNAPSHOT, &[&self.keys.journal, &self.keys.supply], &()).await?;
+        let mut audit = Audit {
+            ledger: self,
+            replayed_to: position.parse().map_err(|error| fault("bad journal position", error))?,
+            totals: BTreeMap::new(),
+            counted: HashSet::new(),
+            changed: HashSet::new(),
+            damaged: Vec::new(),
+        };
+        for pair in supply.chunks_exact(2) {
+            if audit.add_supply(&pair[0], &pair[1]).is_none() {
+                audit.damaged.push(format!("supply {}", pair[0]));
+            }
+        }
+
+        type Reader = fn(&str, &[u8]) -> Contents;
+        let keys = &self.keys;
+        let hashes: [(&str, &str, Reader); 4] = [
+            ("balance", &keys.balances, read_balance),
+            ("equipment", &keys.equipment, read_equipment),
+            ("listing", &keys.listings, read_listing),
+            ("parcel", &keys.parcels, read_parcel),
+        ];
+        for (place, key, read) in hashes {
+            let mut cursor = Some(0);
+            while let Some(page) = self.scan::<(String, Vec<u8>)>("HSCAN", key, &mut cursor).await? {
+                audit
+                    .count(
+                        page.iter()
+                            .map(|(field, value)| (format!("{place} {field}"), read(field, value)))
+                            .collect(),
+                    )
+                    .await?;
+                progress(audit.counted.len() as u64);
+            }
+        }
+        let mut cursor = Some(0);
+        while let Some(owners) = self.scan::<String>("SSCAN", &keys.bag_owners, &mut cursor).await? {
+            audit.count(try_join_all(owners.iter().map(|uid| self.read_bag(uid))).await?).await?;
+            progress(audit.counted.len() as u64);
+        }
+        Ok(audit.finish(position))
+    }
+
+    async fn scan<T: FromRedisValue>(
+        &self,
+        command: &str,
+        key: &str,
+        cursor: &mut Option<u64>,
+    ) -> Result<Option<Vec<T>>, Refusal> {
+        let Some(at) = *cursor else { return Ok(None) };
+        let (next, page): (u64, Vec<T>) =
+            self.shard.query(redis::cmd(command).arg(key).arg(at).arg("COUNT").arg(SCAN_PAGE)).await?;
+        *cursor = Some(next).filter(|next| *next != 0);
+        Ok(Some(page))
+    }
+
+    async fn read_bag(&self, uid: &str) -> Result<(String, Contents), Refusal> {
+        let bag: BTreeMap<String, Vec<u8>> =
+            self.shard.query(redis::cmd("HGETALL").arg(self.shard.key_of("bag", uid))).await?;
+        Ok((format!("bag {uid}"), bag.iter().map(|(item, count)| holding(item, count)).collect()))
+    }
+}
+
+impl Audit<'_> {
+    fn add_supply(&mut self, field: &str, value: &str) -> Option<()> {
+        let [direction, asset, _caller, part] = field.split(' ').collect::<Vec<_>>()[..] else { return None };
+        let amount = i128::from(value.parse::<i64>().ok()?) * if part == "high" { LOW_SPAN } else { 1 };
+        let totals = self.totals.entry(asset.to_owned().try_into().ok()?).or_default();
+        *(if direction == "minted" { &mut totals.minted } else { &mut totals.burned }) += amount;
+        Some(())
+    }
+
+    async fn count(&mut self, page: Vec<(String, Contents)>) -> Result<(), Refusal> {
+        self.replay().await?;
+        for (place, contents) in page {
+            // A scan may return a field twice.
+            if !self.counted.insert(place.as_str().into()) {
+                continue;
+            }
+            if contents.is_none() && self.damaged.len() < MAX_DAMAGED_NAMED {
+                self.damaged.push(place.clone());
+            }
+            for (asset, amount) in contents.into_iter().flatten() {
+                if !self.changed.contains(&(place.as_str().into(), asset.clone())) {
+                    self.totals.entry(asset).or_default().held += i128::from(amount);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn replay(&mut self) -> Result<(), Refusal> {
+        loop {
+            let entries = self.ledger.journal_after(self.replayed_to, MAX_PAGE_ENTRIES).await?;
+            let reached_end = entries.len() < MAX_PAGE_ENTRIES as usize;
+            for (position, entry) in entries {
+                self.replayed_to = position;
+                for moved in entry.movements {
+                    let place: Box<str> = match moved.asset {
+                        Asset::Money(_) if moved.place == "balance" => {
+                            format!("balance {} {}", moved.holder, moved.asset).into()
+                        }
+                        _ => format!("{} {}", moved.place, moved.holder).into(),
+                    };
+                    if !self.counted.contains(&place) && self.changed.insert((place, moved.asset.clone())) {
+                        self.totals.entry(moved.asset).or_default().held +=
+                            i128::from(moved.after - moved.change);
+                    }
+                }
+            }
+            if reached_end {
+                return Ok(());
+            }
+        }
+    }
+
+    fn finish(self, position: String) -> AuditResponse {
+        let line = |(asset, Totals { minted, burned, held }): (Asset, Totals)| {
+            let (item_id, currency) = asset.into_fields();
+            let balanced = minted - burned == held;
+            AuditLine {
+                item_id,
+                currency,
+                minted: minted.to_string(),
+                burned: burned.to_string(),
+                held: held.to_string(),
+                balanced,
+            }
+        };
+        let lines: Vec<AuditLine> = self.totals.into_iter().map(line).collect();
+        let balanced = self.damaged.is_empty() && lines.iter().all(|line| line.balanced);
+        AuditResponse {
+            places_counted: self.counted.len() as u64,
+            finished: true,
+            position,
+            lines,
+            damaged: self.damaged,
+            balanced,
+        }
+    }
+}
+
+fn holding(asset: &str, amount: &[u8]) -> Option<(Asset, i64)> {
+    let amount = str::from_utf8(amount).ok()?.parse().ok().filter(|amount| *amount >= 0)?;
+    Some((asset.to_owned().try_into().ok()?, amount))
+}
+
+fn read_balance(field: &str, amount: &[u8]) -> Contents {
+    Some(vec![holding(field.split_once(' ')?.1, amount)?])
+}
+
+fn read_equipment(_uid: &str, packed: &[u8]) -> Contents {
+    let Equipment { weapon, armor, accessory, .. } = decode(packed).ok()?;
+    [weapon, armor, accessory]
+        .iter()
+        .filter(|item| !item.is_empty())
+        .map(|item| holding(item, b"1"))
+        .collect()
+}
+
+fn read_listing(_id: &str, packed: &[u8]) -> Contents {
+    let listing: Listing = decode(packed).ok()?;
+    Some(vec![(Asset::Item(listing.item), listing.count.get())])
+}
+
+fn read_parcel(_id: &str, packed: &[u8]) -> Contents {
+    Some(
+        decode::<Parcel>(packed)
+            .ok()?
+            .contents
+            .into_iter()
+            .map(|Stack(asset, count)| (asset, count.get()))
+            .collect(),
+    )
+}

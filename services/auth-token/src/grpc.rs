@@ -1,0 +1,90 @@
+use nythros_proto::auth::{
+    self as proto, account_service_server::AccountService, token_service_server::TokenService, *,
+};
+use nythros_serving::{Reply, reply};
+use nythros_types::{ChannelId, ContentId, PlayerId, Refusal};
+use tonic::Request;
+
+use crate::{
+    accounts::Accounts,
+    tokens::{Claims, Tokens, Verdict},
+};
+
+const SCOPES: [&str; 3] = ["map", "chat", "team"];
+
+#[tonic::async_trait]
+impl AccountService for Accounts {
+    async fn create_account(&self, request: Request<CreateAccountRequest>) -> Reply<CreateAccountResponse> {
+        let CreateAccountRequest { uid, login_name, password } = request.into_inner();
+        let uid = PlayerId::parse("uid", uid)?;
+        let name = if login_name.is_empty() { uid.to_string() } else { login_name };
+        self.create(uid, &name, password).await?;
+        reply(CreateAccountResponse {})
+    }
+
+    async fn authenticate(&self, request: Request<AuthenticateRequest>) -> Reply<AuthenticateResponse> {
+        let AuthenticateRequest { login_name, password, address } = request.into_inner();
+        reply(AuthenticateResponse {
+            uid: Accounts::authenticate(self, &login_name, password, &address).await?.into(),
+        })
+    }
+}
+
+#[tonic::async_trait]
+impl TokenService for Tokens {
+    async fn issue(&self, request: Request<IssueRequest>) -> Reply<IssueResponse> {
+        let IssueRequest { uid, map_id, scopes, channel_id, session } = request.into_inner();
+        let uid = PlayerId::parse("uid", uid)?;
+        if scopes.is_empty() || !scopes.iter().all(|scope| SCOPES.contains(&scope.as_str())) {
+            return Err(Refusal::invalid("scopes must list one or more of map, chat and team").into());
+        }
+        let scopes: Vec<String> =
+            SCOPES.map(String::from).into_iter().filter(|scope| scopes.contains(scope)).collect();
+        let needs_map = scopes[0] == "map" || !channel_id.is_empty() || !map_id.is_empty();
+        let map = needs_map.then(|| ContentId::parse("map_id", map_id)).transpose()?;
+        let channel =
+            (!channel_id.is_empty()).then(|| ChannelId::parse("channel_id", channel_id)).transpose()?;
+        let session = match session {
+            Some(session) => session,
+            None => self.current_session(&uid).await?,
+        };
+        reply(IssueResponse { token: self.store(&Claims { uid, map, channel, scopes, session }).await? })
+    }
+
+    async fn peek(&self, request: Request<PeekRequest>) -> Reply<PeekResponse> {
+        let PeekRequest { token, scope } = request.into_inner();
+        let scope = Some(scope.as_str()).filter(|scope| !scope.is_empty());
+        let (status, claims) = describe(self.present(&token, scope, false).await?);
+        reply(PeekResponse { status: status.into(), claims })
+    }
+
+    async fn spend(&self, request: Request<SpendRequest>) -> Reply<SpendResponse> {
+        let SpendRequest { token, scope } = request.into_inner();
+        let (status, claims) = describe(self.present(&token, Some(&scope), true).await?);
+        reply(SpendResponse { status: status.into(), claims })
+    }
+
+    async fn start_session(&self, request: Request<StartSessionRequest>) -> Reply<StartSessionResponse> {
+        let uid = PlayerId::parse("uid", request.into_inner().uid)?;
+        reply(StartSessionResponse { session: self.next_session(&uid).await? })
+    }
+}
+
+fn describe(presented: Option<(Verdict, Claims)>) -> (TokenStatus, Option<proto::Claims>) {
+    match presented {
+        None => (TokenStatus::Invalid, None),
+        Some((Verdict::Replayed, _)) => (TokenStatus::Replayed, None),
+        Some((Verdict::Expired, _)) => (TokenStatus::Expired, None),
+        Some((Verdict::Unauthorized, _)) => (TokenStatus::Unauthorized, None),
+        Some((Verdict::Valid, claims)) => {
+            let claims = proto::Claims {
+                uid: claims.uid.into(),
+                map_id: claims.map.map(Into::into).unwrap_or_default(),
+                channel_id: claims.channel.map(Into::into).unwrap_or_default(),
+                scopes: claims.scopes,
+                session: claims.session,
+            };
+            (TokenStatus::Valid, Some(claims))
+        }
+    }
+}

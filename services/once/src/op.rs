@@ -1,0 +1,164 @@
+//! Op keys and their records.
+
+use nythros_storage::{Script, Shard, fault, pack};
+use nythros_types::{Refusal, refusals};
+use redis::{FromRedisValue, Value};
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
+
+use crate::{Retention, outbox::Entry};
+
+const MAX_KEY_BYTES: usize = 128;
+const FINGERPRINT_BYTES: usize = 16;
+const VOID: &[u8] = b"void";
+
+refusals! {
+    OpError {
+        Reused = (AlreadyExists, "op_key_reused", "this op key was already used with other arguments"),
+        Void = (Aborted, "op_key_void", "this op key was sealed as void"),
+    }
+}
+
+/// A script whose body runs once per op key. The body may call `post`.
+pub fn script(includes: &[&str], body: &str, refusals: fn(&str) -> Option<Refusal>) -> Script {
+    Script::assemble("", &[&[include_str!("../lua/once.lua")], includes].concat(), body, "once", refusals)
+}
+
+/// An op key, with the caller that it belongs to.
+pub struct OpName {
+    /// `<caller>/<key>`. No caller's name holds a slash.
+    scoped: String,
+    life_seconds: u64,
+    transient: bool,
+}
+
+/// What became of an op key.
+pub enum OpState {
+    NotFound,
+    Applied,
+    Refused { reason: String },
+    Void,
+}
+
+impl OpName {
+    pub fn parse(caller: &str, key: &str, retention: Retention) -> Result<Self, Refusal> {
+        if !(1..=MAX_KEY_BYTES).contains(&key.len()) || key.contains(char::is_control) {
+            return Err(Refusal::invalid(format!(
+                "op_key must be 1 to {MAX_KEY_BYTES} bytes of text that is unique to this operation, such as a UUID"
+            )));
+        }
+        if caller.is_empty() || caller.len() > MAX_KEY_BYTES || caller.contains('/') {
+            return Err(Refusal::invalid("caller must be the name of a key, or player:<uid>"));
+        }
+        let transient = key.starts_with('~');
+        let life = if transient { Retention::TRANSIENT } else { retention.duration() };
+        Ok(Self { scoped: [caller, "/", key].concat(), life_seconds: life.as_secs(), transient })
+    }
+
+    /// Ties the key to a request. `request` is what the caller asked for, and nothing that we chose.
+    pub fn request(self, kind: &str, request: &impl Serialize) -> Result<Op, Refusal> {
+        let digest = Sha256::new().chain_update(kind).chain_update(pack(request)?).finalize();
+        let mut fingerprint = [0; FINGERPRINT_BYTES];
+        fingerprint.copy_from_slice(&digest[..FINGERPRINT_BYTES]);
+        Ok(Op { name: self, fingerprint })
+    }
+
+    /// Reads the key's record. With `seal`, an unused key becomes void in the same step.
+    pub async fn look_up(&self, shard: &Shard, seal: bool) -> Result<OpState, Refusal> {
+        let key = shard.key_of("op", &self.scoped);
+        let stored = if seal {
+            Some(self.set_if_unused(shard, &key, VOID).await?.unwrap_or_else(|| VOID.to_vec()))
+        } else {
+            shard.query::<Option<Vec<u8>>>(redis::cmd("GET").arg(&key)).await?
+        };
+        Ok(match stored.as_deref().map(|stored| stored.get(FINGERPRINT_BYTES..)) {
+            None => OpState::NotFound,
+            Some(None) => OpState::Void,
+            Some(Some([b'-', refused @ ..])) => {
+                let refused = String::from_utf8_lossy(refused);
+                OpState::Refused { reason: refused.split(' ').next().unwrap_or_default().to_owned() }
+            }
+            Some(Some(_)) => OpState::Applied,
+        })
+    }
+
+    async fn set_if_unused(
+        &self,
+        shard: &Shard,
+        key: &str,
+        value: &[u8],
+    ) -> Result<Option<Vec<u8>>, Refusal> {
+        shard
+            .query(
+                redis::cmd("SET").arg(key).arg(value).arg("NX").arg("GET").arg("EX").arg(self.life_seconds),
+            )
+            .await
+    }
+}
+
+/// An op key and the request that it was sent with.
+pub struct Op {
+    name: OpName,
+    fingerprint: [u8; FINGERPRINT_BYTES],
+}
+
+impl Op {
+    /// `<caller>/<key>`.
+    pub fn name(&self) -> &str {
+        &self.name.scoped
+    }
+
+    /// Refuses a key that was used for another request. For a service whose records are spread by a
+    /// field of the request, where a reuse could land on another shard: `shard` must follow from the name.
+    /// Transient keys are drawn by programs, and are spared the round trip.
+    pub async fn bind(&self, shard: &Shard) -> Result<(), Refusal> {
+        if self.name.transient {
+            return Ok(());
+        }
+        match self.name.set_if_unused(shard, &shard.key_of("bound", self.name()), &self.fingerprint).await? {
+            Some(bound) if bound != self.fingerprint => Err(OpError::Reused.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs a [`script`] that posts no effects.
+    pub async fn run<T: DeserializeOwned>(
+        &self,
+        shard: &Shard,
+        script: &Script,
+        keys: &[&str],
+        arguments: &impl Serialize,
+    ) -> Result<T, Refusal> {
+        Ok(self.commit(shard, script, keys, arguments).await?.0)
+    }
+
+    pub(crate) async fn commit<T: DeserializeOwned>(
+        &self,
+        shard: &Shard,
+        script: &Script,
+        keys: &[&str],
+        arguments: &impl Serialize,
+    ) -> Result<(T, Vec<Entry>), Refusal> {
+        let record = shard.key_of("op", self.name());
+        let keys = [keys, &[&record]].concat();
+        let life = self.name.life_seconds.to_string();
+        let reply: Vec<Value> =
+            shard.eval(script, &keys, arguments, &[&self.fingerprint, life.as_bytes()]).await?;
+
+        let mut reply = reply.into_iter();
+        let result = match reply.next() {
+            Some(Value::BulkString(outcome)) => match outcome.as_slice() {
+                VOID => return Err(OpError::Void.into()),
+                b"reused" => return Err(OpError::Reused.into()),
+                outcome => script.outcome(outcome)?,
+            },
+            _ => return Err(fault("unexpected reply from a script", "no outcome")),
+        };
+        let entries = reply.map(|posted| {
+            let (outbox, id, effect, lane, after) = FromRedisValue::from_redis_value(posted)?;
+            Ok(Entry { outbox, id, effect, lane, after })
+        });
+        let entries: Result<_, redis::ParsingError> = entries.collect();
+        Ok((result, entries.map_err(|error| fault("unexpected reply from a script", error))?))
+    }
+}

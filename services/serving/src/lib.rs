@@ -1,0 +1,18 @@
+//! What every process needs around its own work.
+//!
+//! - [`process`]: settings, logs, the runtime, signals and one-line errors.
+//! - [`Host`]: a gRPC server with health, reflection, caller keys, deadlines and load shedding.
+//! - [`Upstream`]: a gRPC connection that spreads calls over the live copies of a service.
+
+mod guard;
+mod host;
+mod keys;
+pub mod process;
+mod upstream;
+
+pub use host::{Host, Reply, ServerConfig, bind, reply, service_main};
+pub use keys::{Caller, split};
+pub use upstream::{ClientConfig, Upstream, settle};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

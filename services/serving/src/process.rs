@@ -1,0 +1,152 @@
+//! The life of a process, from its settings to its exit code.
+
+use std::{process::ExitCode, time::Duration};
+
+use clap::{Parser, error::ErrorKind};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tracing_subscriber::EnvFilter;
+
+/// How long open work may take to finish once the process is stopping.
+const FINISH_DEADLINE: Duration = Duration::from_secs(20);
+
+/// Settings that every process has.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Process")]
+pub struct ProcessConfig {
+    /// Which logs to write, such as `debug` or `warn,nythros_social=debug`
+    #[arg(long, env = "NYTHROS_LOG", default_value = "info", value_parser = parse_filter)]
+    pub log: String,
+    /// The form of log lines, which go to standard error
+    #[arg(long, env = "NYTHROS_LOG_FORMAT", default_value = "json")]
+    pub log_format: LogFormat,
+    /// Worker threads. One costs the least CPU per call; add copies before threads
+    #[arg(long, env = "NYTHROS_THREADS", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: u16,
+    /// Seconds between turning unready on SIGTERM and refusing new work, for load balancers to notice
+    #[arg(long, env = "NYTHROS_UNREADY_SECONDS", default_value_t = 0)]
+    pub unready_seconds: u16,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum LogFormat {
+    Json,
+    Text,
+}
+
+pub fn parse_filter(text: &str) -> Result<String, String> {
+    EnvFilter::try_new(text).map(|_| text.to_owned()).map_err(|error| error.to_string())
+}
+
+/// The stages of stopping, and the work to wait for.
+#[derive(Clone, Default)]
+pub struct Lifecycle {
+    /// Cancelled first: health checks fail, and calls are still served.
+    pub unready: CancellationToken,
+    /// Cancelled next: listeners close and streams end.
+    pub stopping: CancellationToken,
+    pub tasks: TaskTracker,
+}
+
+impl Lifecycle {
+    /// Runs background work until the process is stopping.
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+
+    /// Stops, and waits for the tracked tasks.
+    pub async fn stop(&self) {
+        self.unready.cancel();
+        self.stopping.cancel();
+        self.tasks.close();
+        if tokio::time::timeout(FINISH_DEADLINE, self.tasks.wait()).await.is_err() {
+            tracing::warn!("stopped with work still open");
+        }
+    }
+}
+
+/// Parses flags and their environment twins. A bad one ends the process with one line.
+pub fn settings<T: Parser>(name: &'static str) -> T {
+    let parsed = T::command().name(name).version(env!("CARGO_PKG_VERSION")).try_get_matches();
+    parsed.and_then(|matches| T::from_arg_matches(&matches)).unwrap_or_else(|error| match error.kind() {
+        ErrorKind::DisplayHelp
+        | ErrorKind::DisplayVersion
+        | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => error.exit(),
+        _ => {
+            eprintln!("{name}: {}", one_line(&error));
+            std::process::exit(2)
+        }
+    })
+}
+
+/// A usage error without its usage text.
+pub fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let first_paragraph = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let words: Vec<&str> = first_paragraph.split_whitespace().collect();
+    format!("{}; --help lists each flag and its NYTHROS_* variable", words.join(" "))
+}
+
+/// Sets up logs and the runtime, runs `main`, and turns its error into one line and an exit code.
+pub fn run(name: &str, config: &ProcessConfig, main: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
+    let logs = tracing_subscriber::fmt().with_env_filter(&config.log).with_writer(std::io::stderr);
+    match config.log_format {
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+        LogFormat::Text => logs.init(),
+    }
+    // The usual soft limit of 1,024 files is far below an edge's sockets.
+    if let Ok((_, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, hard, hard);
+    }
+    let runtime = match config.threads {
+        1 => tokio::runtime::Builder::new_current_thread().enable_all().build(),
+        threads => {
+            tokio::runtime::Builder::new_multi_thread().worker_threads(threads.into()).enable_all().build()
+        }
+    };
+    let outcome = runtime.map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(main);
+        runtime.shutdown_background();
+        outcome
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{name}: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Starts listening for SIGTERM, SIGINT and SIGHUP. The future ends at the first.
+pub fn termination() -> std::io::Result<impl Future<Output = ()>> {
+    let [mut terminate, mut interrupt, mut hangup] =
+        [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?, signal(SignalKind::hangup())?];
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+/// Starts a server with `start`, serves until a signal, then stops in stages.
+pub fn serve(
+    name: &str,
+    config: &ProcessConfig,
+    start: impl AsyncFnOnce(&Lifecycle) -> anyhow::Result<()>,
+) -> ExitCode {
+    run(name, config, async {
+        let terminated = termination()?;
+        let lifecycle = Lifecycle::default();
+        start(&lifecycle).await?;
+        terminated.await;
+        tracing::info!("stopping");
+        lifecycle.unready.cancel();
+        tokio::time::sleep(Duration::from_secs(config.unready_seconds.into())).await;
+        lifecycle.stop().await;
+        Ok(())
+    })
+}

@@ -1,0 +1,14 @@
+-- Accepts a request. Arguments: uid, applicant. Refuses: self_not_allowed, request_not_found, too_many_friends.
+local uid, applicant = ...
+
+if uid == applicant then return nil, 'self_not_allowed' end
+if not call('ZSCORE', mine.received, applicant) then return nil, 'request_not_found' end
+if call('ZCARD', mine.friends) >= MAX_FRIENDS or call('ZCARD', theirs.friends) >= MAX_FRIENDS then
+  return nil, 'too_many_friends ' .. MAX_FRIENDS
+end
+
+remove_request(applicant, theirs, uid, mine)
+remove_request(uid, mine, applicant, theirs)
+call('ZADD', mine.friends, 0, applicant)
+call('ZADD', theirs.friends, 0, uid)
+notify_friend(applicant, 'accepted', uid)

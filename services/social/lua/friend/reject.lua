@@ -1,0 +1,5 @@
+-- Turns a request down. Arguments: uid, applicant. Refuses: request_not_found.
+local uid, applicant = ...
+
+if not remove_request(applicant, theirs, uid, mine) then return nil, 'request_not_found' end
+notify_friend(applicant, 'rejected', uid)

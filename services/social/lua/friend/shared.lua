@@ -1,0 +1,16 @@
+-- Friends are sorted by uid; requests are scored by time. KEYS after the common four: the caller's
+-- friends, requests received and requests made, then the same three of the target.
+local mine = { friends = KEYS[5], received = KEYS[6], made = KEYS[7] }
+local theirs = { friends = KEYS[8], received = KEYS[9], made = KEYS[10] }
+local MAX_FRIENDS, MAX_REQUESTS = 5000, 2000
+
+-- Removes a request. Returns whether there was one.
+local function remove_request(from, from_keys, to, to_keys)
+  if call('ZREM', to_keys.received, from) == 0 then return false end
+  call('ZREM', from_keys.made, to)
+  return true
+end
+
+local function notify_friend(target, kind, from)
+  push_to(player_of(target), 'gateway', string.format('friend:notify\n{"type":"%s","fromUid":"%s"}', kind, from))
+end

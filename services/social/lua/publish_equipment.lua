@@ -1,0 +1,2 @@
+-- Adds a change of equipment to the feed. Arguments: the event.
+announce((...))

@@ -1,0 +1,123 @@
+//! The social shard: its keys and its scripts.
+//!
+//! | Key | Holds |
+//! |---|---|
+//! | `players` | uid → session, sockets, place, team and guild; see `lua/players.lua` |
+//! | `links`, `link:<id>` | each edge stream's lease, and its socket ids → uids |
+//! | `channels:<map>` | channel id → owner, lease, addresses, load and status |
+//! | `teams`, `team-expiry`, `team-counter` | team id → members and invites; when each lapses |
+//! | `guilds` | guild id → leader, name, notice and rules |
+//! | `guild-<members, officers, applications, barred>:<id>` | uids, in order of arrival |
+//! | `friends:<uid>`, `friend-requests-<in, out>:<uid>` | uids |
+//! | `feed` | the stream for game servers |
+
+use nythros_storage::{Script, Shard};
+use nythros_types::Refusal;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::error::SocialError;
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct Lifetimes {
+    /// Seconds for which a location and an offline mark outlast the player's last socket
+    #[arg(long, env = "NYTHROS_LOCATION_SECONDS", default_value_t = 300)]
+    location_seconds: u32,
+    /// Seconds for which a team outlasts its last online member
+    #[arg(long, env = "NYTHROS_TEAM_SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+    team_seconds: u32,
+    /// Seconds for which a team invite can be accepted
+    #[arg(long, env = "NYTHROS_INVITE_SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    invite_seconds: u32,
+}
+
+/// Declares the scripts as `name: writing|reading [includes] "file"`. All start with `lua/players.lua`.
+macro_rules! scripts {
+    ($($name:ident: $access:ident [$($include:literal),*] $file:literal,)*) => {
+        pub struct Scripts { $(pub $name: Script,)* }
+
+        impl Scripts {
+            fn new(constants: &str) -> Self {
+                Self { $($name: Script::$access(
+                    &[constants, lua!("players"), $(lua!($include)),*],
+                    lua!($file),
+                    SocialError::decode,
+                ),)* }
+            }
+        }
+    };
+}
+
+macro_rules! lua {
+    ($file:literal) => {
+        include_str!(concat!("../lua/", $file, ".lua"))
+    };
+}
+
+scripts! {
+    login: writing ["groups", "sessions"] "session/login",
+    kick: writing ["groups", "sessions"] "session/kick",
+    assign: writing ["groups", "sessions"] "session/assign",
+    join_map: writing ["groups", "sessions"] "session/join_map",
+    clear_location: writing ["groups"] "session/clear_location",
+    hints: reading [] "session/hints",
+    presence: reading [] "session/presence",
+    heartbeat: writing [] "channel/heartbeat",
+    set_status: writing [] "channel/set_status",
+    live_channels: reading [] "channel/list",
+    update_link: writing ["groups", "sessions"] "link/update",
+    drop_link: writing ["groups", "sessions"] "link/drop",
+    sweep: writing ["team/shared"] "sweep",
+    chat: writing [] "chat",
+    push: writing [] "push",
+    publish_equipment: writing [] "publish_equipment",
+    team_invite: writing ["team/shared"] "team/invite",
+    team_accept: writing ["team/shared"] "team/accept",
+    team_reject: writing ["team/shared"] "team/reject",
+    team_leave: writing ["team/shared"] "team/leave",
+    team_disband: writing ["team/shared"] "team/disband",
+    team_get: reading [] "team/get",
+    guild_create: writing ["groups", "guild/shared"] "guild/create",
+    guild_disband: writing ["groups", "guild/shared"] "guild/disband",
+    guild_kick: writing ["groups", "guild/shared"] "guild/kick",
+    guild_promote: writing ["groups", "guild/shared"] "guild/promote",
+    guild_notice: writing ["groups", "guild/shared"] "guild/notice",
+    guild_apply: writing ["groups", "guild/shared"] "guild/apply",
+    guild_approve: writing ["groups", "guild/shared"] "guild/approve",
+    guild_join: writing ["groups", "guild/shared"] "guild/join",
+    guild_leave: writing ["groups", "guild/shared"] "guild/leave",
+    guild_get: reading ["groups", "guild/shared"] "guild/get",
+    friend_apply: writing ["friend/shared"] "friend/apply",
+    friend_accept: writing ["friend/shared"] "friend/accept",
+    friend_reject: writing ["friend/shared"] "friend/reject",
+    friend_remove: writing ["friend/shared"] "friend/remove",
+}
+
+pub struct Graph {
+    pub shard: Shard,
+    pub scripts: Scripts,
+    common_keys: [String; 4],
+}
+
+impl Graph {
+    pub fn new(
+        shard: Shard,
+        Lifetimes { location_seconds, team_seconds, invite_seconds }: Lifetimes,
+    ) -> Self {
+        let constants = format!(
+            "local LOCATION_MS, TEAM_MS, INVITE_MS = {location_seconds}e3, {team_seconds}e3, {invite_seconds}e3\n"
+        );
+        let common_keys = ["players", "teams", "team-expiry", "feed"].map(|name| shard.key(name));
+        Self { shard, scripts: Scripts::new(&constants), common_keys }
+    }
+
+    /// Runs a script with the four keys that `lua/players.lua` names, then its own.
+    pub async fn run<T: DeserializeOwned>(
+        &self,
+        script: &Script,
+        own_keys: &[String],
+        arguments: &impl Serialize,
+    ) -> Result<T, Refusal> {
+        let keys: Vec<&str> = self.common_keys.iter().chain(own_keys).map(String::as_str).collect();
+        self.shard.call(script, &keys, arguments).await
+    }
+}

@@ -1,0 +1,110 @@
+//! Pushes that come from no player.
+
+use nythros_proto::delivery::{push_request, push_service_server::PushService, *};
+use nythros_serving::{Reply, reply};
+use nythros_types::{ChannelId, ContentId, FrameType, GuildId, MailId, PlayerId, Refusal, TeamId};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use tonic::Request;
+
+use crate::Social;
+
+const MAX_PAYLOAD_BYTES: usize = 64 << 10;
+/// What the backend itself sends on the JSON line, which clients must be able to trust.
+const RESERVED_TYPES: &str = "auth_ok auth_failed error map:entered map:joined map:error chat:message chat:error \
+    team:ok team:error team:notify guild:ok guild:joined guild:left guild:error guild:notify friend:ok friend:error \
+    friend:notify leaderboard:rows leaderboard:ranked mail:new";
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    Player(PlayerId),
+    Team(TeamId),
+    Group(String),
+}
+
+impl Audience {
+    pub fn everyone() -> Self {
+        Self::Group("world".to_owned())
+    }
+}
+
+/// Which of a player's sockets is preferred.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lane {
+    Chat,
+    Gateway,
+}
+
+impl Social {
+    /// `push` is the frame type, a line break, and the payload as JSON.
+    pub async fn publish(
+        &self,
+        audience: Audience,
+        lane: Lane,
+        push: String,
+        to_map_too: bool,
+    ) -> Result<(), Refusal> {
+        self.graph.run(&self.graph.scripts.push, &[], &(audience, lane, push, to_map_too)).await
+    }
+}
+
+#[tonic::async_trait]
+impl PushService for Social {
+    async fn push(&self, request: Request<PushRequest>) -> Reply<PushResponse> {
+        let PushRequest { audience, r#type, payload_json } = request.into_inner();
+        let audience = parse_audience(audience)?;
+        let frame_type = FrameType::parse("type", r#type)?;
+        if RESERVED_TYPES.split(' ').any(|reserved| reserved == frame_type.as_str()) {
+            return Err(Refusal::invalid(format!(
+                "the backend itself sends {frame_type}; choose another type"
+            ))
+            .into());
+        }
+        self.publish(
+            audience,
+            Lane::Gateway,
+            format!("{frame_type}\n{}", parse_payload(&payload_json)?),
+            false,
+        )
+        .await?;
+        reply(PushResponse {})
+    }
+
+    async fn announce_mail(&self, request: Request<AnnounceMailRequest>) -> Reply<AnnounceMailResponse> {
+        let AnnounceMailRequest { uid, mail_id } = request.into_inner();
+        let push = format!("mail:new\n{{\"mailId\":\"{}\"}}", MailId::parse("mail_id", mail_id)?);
+        self.publish(Audience::Player(PlayerId::parse("uid", uid)?), Lane::Gateway, push, true).await?;
+        reply(AnnounceMailResponse {})
+    }
+}
+
+fn parse_audience(audience: Option<push_request::Audience>) -> Result<Audience, Refusal> {
+    use push_request::Audience::*;
+    Ok(match audience {
+        Some(Uid(uid)) => Audience::Player(PlayerId::parse("uid", uid)?),
+        Some(TeamId(id)) => Audience::Team(nythros_types::TeamId::parse("team_id", id)?),
+        Some(GuildId(id)) => Audience::Group(format!("guild/{}", self::GuildId::parse("guild_id", id)?)),
+        Some(Channel(ChannelRef { map_id, channel_id })) => Audience::Group(format!(
+            "channel/{}/{}",
+            ContentId::parse("map_id", map_id)?,
+            ChannelId::parse("channel_id", channel_id)?
+        )),
+        Some(Everyone(true)) => Audience::everyone(),
+        Some(Everyone(false)) | None => {
+            return Err(Refusal::invalid("name one of uid, team_id, guild_id, channel and everyone"));
+        }
+    })
+}
+
+fn parse_payload(text: &str) -> Result<&str, Refusal> {
+    if text.len() > MAX_PAYLOAD_BYTES {
+        return Err(Refusal::invalid(format!("payload_json may be at most {MAX_PAYLOAD_BYTES} bytes long")));
+    }
+    match serde_json::from_str::<&RawValue>(if text.is_empty() { "{}" } else { text }) {
+        Ok(json) if json.get().starts_with('{') => Ok(json.get()),
+        Ok(_) => Err(Refusal::invalid("payload_json must be a JSON object")),
+        Err(error) => Err(Refusal::invalid(format!("payload_json is not JSON: {error}"))),
+    }
+}

@@ -1,0 +1,251 @@
+//! Logging in, and moving between maps.
+
+use nythros_proto::{
+    auth::{
+        AuthenticateRequest, Claims, IssueRequest, PeekRequest, SpendRequest, StartSessionRequest,
+        TokenStatus, account_service_client::AccountServiceClient, token_service_client::TokenServiceClient,
+    },
+    session::{session_service_server::SessionService, *},
+};
+use nythros_serving::{Reply, Upstream, reply};
+use nythros_types::{ChannelId, ContentId, GuildId, PlayerId, Refusal};
+use serde::Deserialize;
+use tonic::{Code, Request};
+
+use crate::{
+    Social,
+    error::SocialError,
+    placement::{self, Channel, Hints, Place, Status},
+    teams::Lineup,
+};
+
+/// The channel that a player is given.
+struct Seat {
+    map: ContentId,
+    channel: Channel,
+}
+
+impl Seat {
+    fn place(&self) -> Place {
+        Place { map: self.map.clone(), channel: self.channel.id.clone() }
+    }
+
+    fn assignment(&self) -> Assignment {
+        Assignment {
+            map_id: self.map.to_string(),
+            channel_id: self.channel.id.to_string(),
+            ws_address: self.channel.ws_address.clone(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Memberships {
+    team: Option<Lineup>,
+    guild: Option<GuildId>,
+}
+
+impl Social {
+    /// Voids the player's tokens. The caller then closes their sockets, with the number that this gives.
+    pub async fn start_session(&self, uid: &PlayerId) -> Result<u64, Refusal> {
+        Ok(self
+            .tokens()
+            .start_session(StartSessionRequest { uid: uid.to_string() })
+            .await?
+            .into_inner()
+            .session)
+    }
+
+    fn tokens(&self) -> TokenServiceClient<Upstream> {
+        TokenServiceClient::new(self.auth.clone())
+    }
+
+    fn check_version(&self, version: Option<i64>) -> Result<(), SocialError> {
+        // An absent version is below every minimum, and no version is below an absent minimum.
+        if version < self.login.min_client_version { Err(SocialError::ClientVersionTooOld) } else { Ok(()) }
+    }
+
+    async fn survey(&self, uid: &PlayerId, map: &ContentId) -> Result<(Vec<Channel>, Hints), Refusal> {
+        let arguments = (uid,);
+        tokio::try_join!(self.live_channels(map), self.graph.run(&self.graph.scripts.hints, &[], &arguments))
+    }
+
+    async fn find_seat(&self, uid: &PlayerId, map_id: &str) -> Result<Seat, Refusal> {
+        let map = self.listed_map(map_id)?;
+        let (channels, hints) = self.survey(uid, &map).await.map_err(|_| SocialError::NoAvailableChannel)?;
+        let channel =
+            placement::choose(&map, &channels, &hints).ok_or(SocialError::NoAvailableChannel)?.clone();
+        Ok(Seat { map, channel })
+    }
+
+    /// The channel of `world` that a map token leads to: the one it names, if that is live.
+    async fn seat_in_world(&self, uid: &PlayerId, claims: &Claims) -> Result<Seat, Refusal> {
+        let map = self.listed_map(&claims.map_id).map_err(|_| SocialError::MapMismatch)?;
+        let (mut channels, hints) = self.survey(uid, &map).await?;
+        if channels.is_empty() {
+            return Err(SocialError::NoAvailableChannel.into());
+        }
+        if let Some(named) = channels.iter().position(|channel| channel.id.as_str() == claims.channel_id) {
+            channels = vec![channels.swap_remove(named)];
+        }
+        channels.retain(|channel| !channel.world_address.is_empty());
+        match placement::choose(&map, &channels, &hints) {
+            Some(channel) => Ok(Seat { channel: channel.clone(), map }),
+            None if channels.is_empty() => Err(SocialError::MapMismatch.into()),
+            None if channels.iter().any(|channel| channel.status == Status::Serving) => {
+                Err(SocialError::MapFull.into())
+            }
+            None => Err(SocialError::Draining.into()),
+        }
+    }
+
+    /// Gives a channel to a player who has none, as one does whose token came from a game server.
+    async fn place_newcomer(&self, uid: &PlayerId, claims: &Claims) -> Result<(), Refusal> {
+        let Ok(map) = self.listed_map(&claims.map_id) else { return Ok(()) };
+        let (channels, hints) = self.survey(uid, &map).await?;
+        let named = ChannelId::parse("channel_id", &claims.channel_id).ok();
+        match named.or_else(|| Some(placement::choose(&map, &channels, &hints)?.id.clone())) {
+            Some(channel) if hints.own.is_none() => self.assign(uid, Place { map, channel }, true).await,
+            _ => Ok(()),
+        }
+    }
+
+    async fn assign(&self, uid: &PlayerId, place: Place, arrived: bool) -> Result<(), Refusal> {
+        self.graph.run(&self.graph.scripts.assign, &[], &(uid, place, arrived)).await
+    }
+
+    async fn issue(
+        &self,
+        uid: &PlayerId,
+        seat: Option<&Seat>,
+        scopes: &[&str],
+        session: Option<u64>,
+    ) -> Result<String, Refusal> {
+        let Assignment { map_id, channel_id, .. } = seat.map(Seat::assignment).unwrap_or_default();
+        let request = IssueRequest {
+            uid: uid.to_string(),
+            map_id,
+            channel_id,
+            scopes: scopes.iter().map(ToString::to_string).collect(),
+            session,
+        };
+        Ok(self.tokens().issue(request).await.map_err(token_issue_failed)?.into_inner().token)
+    }
+
+    async fn spend(&self, token: String, scope: String) -> Result<Claims, Refusal> {
+        let spent = self.tokens().spend(SpendRequest { token, scope }).await?.into_inner();
+        valid_claims(spent.status(), spent.claims)
+    }
+}
+
+fn token_issue_failed(failure: impl Into<Refusal>) -> Refusal {
+    let failure = failure.into();
+    if failure.code == Code::Unavailable { failure } else { SocialError::TokenIssueFailed.into() }
+}
+
+fn valid_claims(status: TokenStatus, claims: Option<Claims>) -> Result<Claims, Refusal> {
+    let refusal = match (status, claims) {
+        (TokenStatus::Valid, Some(claims)) => return Ok(claims),
+        (TokenStatus::Replayed, _) => SocialError::TokenReplayed,
+        (TokenStatus::Expired, _) => SocialError::TokenExpired,
+        (TokenStatus::Unauthorized, _) => SocialError::TokenUnauthorized,
+        _ => SocialError::TokenInvalid,
+    };
+    Err(refusal.into())
+}
+
+#[tonic::async_trait]
+impl SessionService for Social {
+    async fn login(&self, request: Request<LoginRequest>) -> Reply<LoginResponse> {
+        let LoginRequest { username, password, map_id, version, address } = request.into_inner();
+        self.check_version(version)?;
+        let credentials = AuthenticateRequest { login_name: username, password, address };
+        let account = AccountServiceClient::new(self.auth.clone())
+            .authenticate(credentials)
+            .await
+            .map_err(Refusal::from)?;
+        let uid = PlayerId::parse("uid", account.into_inner().uid)?;
+        let seat = match map_id {
+            Some(map_id) => Some(self.find_seat(&uid, &map_id).await?),
+            None => None,
+        };
+
+        // Older logins are touched only from here, once nothing is left to refuse.
+        let session = self.start_session(&uid).await.map_err(token_issue_failed)?;
+        let scopes: &[&str] = if seat.is_some() { &["map", "chat", "team"] } else { &["chat", "team"] };
+        let token = self.issue(&uid, seat.as_ref(), scopes, Some(session)).await?;
+        let place = seat.as_ref().map(Seat::place);
+        let Memberships { team, guild } =
+            self.graph.run(&self.graph.scripts.login, &[], &(&uid, session, place)).await?;
+        let guild = match guild {
+            Some(id) => Some(Roster { members: self.guild_members(&id).await?, guild_id: id.into() }),
+            None => None,
+        };
+        reply(LoginResponse {
+            uid: uid.into(),
+            token,
+            map: seat.as_ref().map(Seat::assignment),
+            team: team.map(Into::into),
+            guild,
+            session,
+            chat_address: self.login.chat_address.clone().unwrap_or_default(),
+            team_address: self.login.team_address.clone().unwrap_or_default(),
+        })
+    }
+
+    async fn token_login(&self, request: Request<TokenLoginRequest>) -> Reply<TokenLoginResponse> {
+        let TokenLoginRequest { token, scope, version } = request.into_inner();
+        if scope != "map" {
+            let claims = self.spend(token, scope).await?;
+            self.place_newcomer(&PlayerId::parse("uid", &claims.uid)?, &claims).await?;
+            return reply(TokenLoginResponse {
+                uid: claims.uid,
+                session: claims.session,
+                ..TokenLoginResponse::default()
+            });
+        }
+        self.check_version(version)?;
+        if token.is_empty() {
+            return Err(Refusal::invalid("token must be a non-empty string").into());
+        }
+        // A token that is turned away for its channel stays unspent.
+        let peeked = self
+            .tokens()
+            .peek(PeekRequest { token: token.clone(), scope: scope.clone() })
+            .await
+            .map_err(Refusal::from)?
+            .into_inner();
+        let claims = valid_claims(peeked.status(), peeked.claims)?;
+        let uid = PlayerId::parse("uid", &claims.uid)?;
+        let seat = self.seat_in_world(&uid, &claims).await?;
+        self.spend(token, scope).await?;
+        self.assign(&uid, seat.place(), true).await?;
+        reply(TokenLoginResponse {
+            uid: claims.uid,
+            session: claims.session,
+            map: Some(seat.assignment()),
+            world_address: seat.channel.world_address,
+        })
+    }
+
+    async fn enter_map(&self, request: Request<EnterMapRequest>) -> Reply<EnterMapResponse> {
+        let EnterMapRequest { uid, map_id, session } = request.into_inner();
+        let uid = PlayerId::parse("uid", uid)?;
+        let seat = self.find_seat(&uid, &map_id).await?;
+        let token = self.issue(&uid, Some(&seat), &["map"], session).await?;
+        self.assign(&uid, seat.place(), false).await?;
+        reply(EnterMapResponse { token, map: Some(seat.assignment()) })
+    }
+
+    async fn join_map(&self, request: Request<JoinMapRequest>) -> Reply<JoinMapResponse> {
+        let JoinMapRequest { uid, map_id, channel_id, x, y } = request.into_inner();
+        let place =
+            Place { map: self.listed_map(&map_id)?, channel: ChannelId::parse("channel_id", channel_id)? };
+        let [x, y] = [x, y].map(|coordinate| coordinate.filter(|value| value.is_finite()));
+        self.graph
+            .run::<()>(&self.graph.scripts.join_map, &[], &(PlayerId::parse("uid", uid)?, place, x, y))
+            .await?;
+        reply(JoinMapResponse {})
+    }
+}

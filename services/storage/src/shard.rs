@@ -1,0 +1,193 @@
+//! Keys that share a hash tag, and the commands and scripts that run on them.
+
+use std::{sync::Arc, time::Duration};
+
+use nythros_types::Refusal;
+use redis::{Cmd, FromRedisValue, Value, aio::MultiplexedConnection};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    Script, Store, Subscription, fault,
+    node::{Node, NodeError},
+    script::{decode, pack_arguments},
+    topology::{self, Topology},
+};
+
+const CLUSTER_SLOTS: u16 = 16384;
+/// How often a command that certainly did not run is routed again.
+const MAX_REROUTES: u32 = 2;
+const REROUTE_PAUSE: Duration = Duration::from_millis(110);
+
+#[derive(Clone)]
+pub struct Shard {
+    topology: Arc<Topology>,
+    prefix: Arc<str>,
+    fence: Arc<str>,
+    slot: u16,
+}
+
+impl Shard {
+    pub(crate) fn new(topology: Arc<Topology>, realm: &str, tag: &str) -> Self {
+        let tag = format!("{realm}.{tag}");
+        let prefix = format!("{realm}:{{{tag}}}:");
+        let slot = crc16::State::<crc16::XMODEM>::calculate(tag.as_bytes()) % CLUSTER_SLOTS;
+        Self { topology, fence: format!("{prefix}fence").into(), prefix: prefix.into(), slot }
+    }
+
+    pub fn key(&self, name: &str) -> String {
+        [&self.prefix, name].concat()
+    }
+
+    /// The key `<name>:<id>`. The id comes last, so no id can reach another kind of key.
+    pub fn key_of(&self, name: &str, id: impl AsRef<str>) -> String {
+        [&self.prefix, name, ":", id.as_ref()].concat()
+    }
+
+    /// Runs one command on this shard's keys.
+    pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Refusal> {
+        convert(self.send(|| command.clone()).await.map_err(refusal)?)
+    }
+
+    /// Runs a script with a tuple of arguments, and decodes what it returns or refuses.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        script: &Script,
+        keys: &[&str],
+        arguments: &impl Serialize,
+    ) -> Result<T, Refusal> {
+        let reply: Vec<u8> = self.eval(script, keys, arguments, &[]).await?;
+        script.outcome(&reply)
+    }
+
+    /// Runs a script and gives its raw reply. `extra` becomes `ARGV[2]` onwards.
+    pub async fn eval<T: FromRedisValue>(
+        &self,
+        script: &Script,
+        keys: &[&str],
+        arguments: &impl Serialize,
+        extra: &[&[u8]],
+    ) -> Result<T, Refusal> {
+        let arguments = pack_arguments(arguments)?;
+        let command = |verb: &str, code: &str| {
+            let mut command =
+                Cmd::with_capacity(4 + keys.len() + extra.len(), 128 + 64 * keys.len() + arguments.len());
+            command.arg(verb).arg(code).arg(keys.len()).arg(keys).arg(&arguments).arg(extra);
+            command
+        };
+        let reply = match self.send(|| command("EVALSHA", &script.hash)).await {
+            Err(NodeError::Server(error)) if error.code() == "NOSCRIPT" => {
+                self.send(|| command("EVAL", &script.source)).await
+            }
+            reply => reply,
+        };
+        convert(reply.map_err(refusal)?)
+    }
+
+    /// Reads one field of a hash that holds MessagePack records.
+    pub async fn record<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        field: impl AsRef<str>,
+    ) -> Result<Option<T>, Refusal> {
+        let packed: Option<Vec<u8>> = self.query(redis::cmd("HGET").arg(key).arg(field.as_ref())).await?;
+        packed.map(|packed| decode(&packed)).transpose()
+    }
+
+    /// A connection of the caller's own, for commands that block for up to `patience`.
+    pub async fn dedicated(&self, patience: Duration) -> Result<MultiplexedConnection, Refusal> {
+        let config = topology::timeouts().set_response_timeout(Some(patience + topology::RESPONSE_TIMEOUT));
+        topology::connect(&self.current_primary().await?.info, &config).await.map_err(unreachable)
+    }
+
+    /// Listens to sharded Pub/Sub channels, which are named like this shard's keys.
+    pub async fn subscribe(&self, channels: &[&str]) -> Result<Subscription, Refusal> {
+        Subscription::open(&self.current_primary().await?.info, channels).await.map_err(unreachable)
+    }
+
+    async fn current_primary(&self) -> Result<Arc<Node>, Refusal> {
+        let _ = self.topology.refresh().await;
+        self.topology.node_for(self.slot).ok_or_else(|| unreachable("no primary holds the slot"))
+    }
+
+    async fn send(&self, command: impl Fn() -> Cmd) -> Result<Value, NodeError> {
+        let mut reroutes = 0;
+        loop {
+            let node = self.topology.node_for(self.slot);
+            let error = match &node {
+                Some(node) => match node.send(command(), self.fence.clone()).await {
+                    Ok(value) => return Ok(value),
+                    Err(error) => error,
+                },
+                None => NodeError::Unreachable("no primary holds the slot".to_owned()),
+            };
+            let misrouted = match &error {
+                NodeError::Server(error) => matches!(error.code(), "MOVED" | "ASK" | "TRYAGAIN" | "READONLY"),
+                NodeError::Unreachable(_) | NodeError::Unknown(_) | NodeError::Unreplicated => false,
+                NodeError::Full => return Err(error),
+            };
+            if !misrouted && matches!(error, NodeError::Server(_)) {
+                return Err(error);
+            }
+            if misrouted && reroutes > 0 {
+                tokio::time::sleep(REROUTE_PAUSE).await;
+            }
+            let _ = self.topology.refresh().await;
+            let moved = self.topology.node_for(self.slot).map(|now| Arc::as_ptr(&now).addr())
+                != node.map(|then| Arc::as_ptr(&then).addr());
+            let retry = misrouted || (moved && matches!(error, NodeError::Unreachable(_)));
+            if !retry || reroutes == MAX_REROUTES {
+                return Err(error);
+            }
+            reroutes += 1;
+        }
+    }
+}
+
+fn convert<T: FromRedisValue>(value: Value) -> Result<T, Refusal> {
+    T::from_redis_value(value).map_err(|error| fault("unexpected reply from Redis", error))
+}
+
+fn unreachable(cause: impl std::fmt::Display) -> Refusal {
+    tracing::debug!(%cause, "Redis is unreachable");
+    Refusal::not_done("storage is unreachable")
+}
+
+fn refusal(error: NodeError) -> Refusal {
+    match error {
+        NodeError::Full => Refusal::not_done("storage is overloaded"),
+        NodeError::Unreachable(cause) => unreachable(cause),
+        NodeError::Unknown(cause) => {
+            tracing::debug!(cause, "Redis did not answer");
+            Refusal::outcome_unknown("storage did not answer")
+        }
+        NodeError::Unreplicated => Refusal::outcome_unknown("too few storage replicas answered"),
+        NodeError::Server(error) => match error.code() {
+            // Redis gives these before it runs anything, scripts included.
+            "OOM" | "LOADING" | "BUSY" | "MISCONF" | "NOREPLICAS" | "MASTERDOWN" | "CLUSTERDOWN"
+            | "READONLY" | "MOVED" | "ASK" | "TRYAGAIN" => {
+                Refusal::not_done(format!("storage refused the call ({})", error.code()))
+            }
+            _ => fault("Redis refused a command", error),
+        },
+    }
+}
+
+/// A service's data, spread by id over a fixed number of shards.
+pub struct Buckets<T = Shard>(Vec<T>);
+
+/// Part of the stored format: changing it moves every player.
+const BUCKET_COUNT: u32 = 32;
+
+impl<T> Buckets<T> {
+    pub fn new(store: &Store, service: &str, wrap: impl Fn(Shard) -> T) -> Self {
+        Self((0..BUCKET_COUNT).map(|index| wrap(store.shard(&format!("{service}.{index}")))).collect())
+    }
+
+    pub fn of(&self, id: impl AsRef<str>) -> &T {
+        &self.0[(crc32fast::hash(id.as_ref().as_bytes()) % BUCKET_COUNT) as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter()
+    }
+}

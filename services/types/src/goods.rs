@@ -105,7 +105,9 @@ impl Stack {
                 (false, true) => Asset::Item(ContentId::parse("item_id", stack.item_id)?),
                 (true, false) => Asset::Money(ContentId::currency(stack.currency)?),
                 _ => {
-                    return Err(Refusal::invalid(format!("each of {field} needs either item_id or currency")));
+                    return Err(Refusal::invalid(format!(
+                        "each of {field} needs either item_id or currency"
+                    )));
                 }
             };
             let count = Amount::parse("count", stack.count)?;

@@ -1,0 +1,24 @@
+-- Scripts are joined from several files, so what an include declares is a global to the file that uses it.
+std = 'lua51'
+max_line_length = 120
+read_globals = { 'redis', 'cmsgpack', 'KEYS', 'ARGV', 'call', 'pack', 'run', 'digits', 'now_ms', 'record', 'post' }
+
+files['services/auction-ledger'].read_globals = {
+  'op_record', 'write', 'note', 'move', 'count_supply', 'commit', 'commit_with_parcel', 'close_listing',
+}
+files['services/social'].read_globals = {
+  'LOCATION_MS', 'TEAM_MS', 'INVITE_MS', 'PLAYERS', 'TEAMS', 'TEAM_EXPIRY', 'player_of', 'save_player', 'place_of',
+  'socket_for', 'tell_edge', 'push_to', 'push_to_group', 'push_to_team', 'announce', 'save_and_regroup',
+  'advance_session', 'close_socket', 'settle_in',
+  'MAX_MEMBERS', 'save_team', 'set_team', 'announce_team', 'delete_team', 'team_push', 'disband', 'invite_problem',
+  'GUILDS', 'MEMBERS', 'OFFICERS', 'APPLICATIONS', 'BARRED', 'authorize', 'is_full', 'set_guild', 'admit', 'found',
+  'expel', 'delete_guild', 'guild_push',
+  'mine', 'theirs', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
+}
+
+-- Includes declare what they do not use themselves.
+for _, include in ipairs({
+  'prelude', 'once', 'books', 'parcel', 'listing', 'players', 'groups', 'sessions', 'shared',
+}) do
+  files['**/' .. include .. '.lua'].ignore = { '211' }
+end

@@ -1,0 +1,36 @@
+//! What the end-to-end tests stand on.
+//!
+//! - [`Realm`] runs `nythros dev` on free ports and a fresh data folder.
+//! - [`Target`] is a running deployment, wherever it is: its edges, and its gRPC API in JSON.
+//! - [`Client`] is one WebSocket, on either line.
+//! - [`walks`] are the protocol's three acceptance walks.
+
+mod client;
+mod realm;
+mod target;
+pub mod walks;
+
+use std::time::Duration;
+
+pub use client::{Client, Message};
+pub use realm::{Realm, Setup, program};
+pub use serde_json::{Value, json};
+pub use target::{Target, fresh_key};
+use tokio::time::Instant;
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Waits until the condition holds.
+pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !condition().await {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
+}

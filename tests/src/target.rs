@@ -1,0 +1,209 @@
+use std::{collections::HashMap, sync::LazyLock};
+
+use bytes::{Buf, BufMut};
+use nythros_serving::{ClientConfig, Upstream};
+use nythros_types::{Refusal, random_hex};
+use prost::Message as _;
+use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use serde_json::{Value, json};
+use tonic::{
+    Status,
+    codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder},
+};
+
+use crate::{Client, text};
+
+static CONTRACT: LazyLock<DescriptorPool> =
+    LazyLock::new(|| DescriptorPool::decode(nythros_proto::DESCRIPTORS).unwrap());
+
+pub fn fresh_key() -> String {
+    random_hex::<12>()
+}
+
+/// A running deployment.
+#[derive(Clone)]
+pub struct Target {
+    /// The addresses of each edge role's copies.
+    pub edges: HashMap<String, Vec<String>>,
+    /// By the service's folder.
+    services: HashMap<&'static str, Upstream>,
+}
+
+impl Target {
+    /// `address_of` gives the address of a service by its folder.
+    pub fn new(edges: HashMap<String, Vec<String>>, key: &str, address_of: impl Fn(&str) -> String) -> Self {
+        let client = ClientConfig { key: key.parse().unwrap() };
+        let names = ["auth-token", "social", "auction-ledger", "mail", "quest", "leaderboard", "world"];
+        Self {
+            edges,
+            services: names
+                .into_iter()
+                .map(|name| (name, client.connect(name, &address_of(name)).unwrap()))
+                .collect(),
+        }
+    }
+
+    /// The connection that serves a proto package, such as `ledger`.
+    pub fn upstream(&self, package: &str) -> Upstream {
+        let service = match package {
+            "auth" => "auth-token",
+            "ledger" | "auction" => "auction-ledger",
+            "mail" | "quest" | "leaderboard" | "world" => package,
+            _ => "social",
+        };
+        self.services[service].clone()
+    }
+
+    /// Calls `ledger.v1.LedgerService/Deposit` and the like, as grpcurl would. Of a stream, gives the last message.
+    pub async fn try_call(&self, name: &str, request: Value) -> Result<Value, Refusal> {
+        let (service, method) = name.split_once('/').unwrap();
+        let service = CONTRACT.get_service_by_name(&format!("nythros.{service}")).unwrap();
+        let method = service.methods().find(|candidate| candidate.name() == method).unwrap();
+        let request = DynamicMessage::deserialize(method.input(), request).unwrap().encode_to_vec();
+
+        let mut grpc = tonic::client::Grpc::new(self.upstream(name.split('.').next().unwrap()));
+        let path = format!("/nythros.{name}").parse().unwrap();
+        let mut responses =
+            grpc.server_streaming(tonic::Request::new(request), path, Raw).await?.into_inner();
+        let mut last = Vec::new();
+        while let Some(response) = responses.message().await? {
+            last = response;
+        }
+        let options = SerializeOptions::new()
+            .use_proto_field_name(true)
+            .skip_default_fields(false)
+            .stringify_64_bit_integers(false);
+        let response = DynamicMessage::decode(method.output(), last.as_slice()).unwrap();
+        Ok(response.serialize_with_options(serde_json::value::Serializer, &options).unwrap())
+    }
+
+    pub async fn call(&self, name: &str, request: Value) -> Value {
+        self.try_call(name, request.clone())
+            .await
+            .unwrap_or_else(|refusal| panic!("{name} {request}: {refusal}"))
+    }
+
+    /// The reason for which a call is refused, or `ok`.
+    pub async fn outcome(&self, name: &str, request: Value) -> String {
+        self.try_call(name, request).await.map_or_else(|refusal| refusal.reason.into(), |_| "ok".into())
+    }
+
+    /// Players with neighbouring uids get different copies of the edge, if there are several.
+    pub async fn dial(&self, role: &str, uid: &str) -> Client {
+        let copies = &self.edges[role];
+        Client::connect(&copies[uid.bytes().map(usize::from).sum::<usize>() % copies.len()], role == "map")
+            .await
+    }
+
+    /// A password login to `map-1`.
+    pub async fn log_in(&self, uid: &str) -> Client {
+        self.dial("gateway", uid)
+            .await
+            .authenticated(json!({"username": uid, "password": "secret", "mapId": "map-1"}))
+            .await
+    }
+
+    pub async fn token(&self, uid: &str, map: &str) -> String {
+        let issued = self
+            .call(
+                "auth.v1.TokenService/Issue",
+                json!({"uid": uid, "map_id": map, "scopes": ["map", "chat", "team"]}),
+            )
+            .await;
+        text(&issued["token"]).to_owned()
+    }
+
+    /// A token login to `map-1`, which needs no account.
+    pub async fn join(&self, role: &str, uid: &str) -> Client {
+        let token = self.token(uid, "map-1").await;
+        self.dial(role, uid).await.authenticated(json!({"token": token})).await
+    }
+
+    pub async fn presence(&self, uid: &str) -> Value {
+        self.call("presence.v1.PresenceService/GetPresence", json!({"uids": [uid]})).await["players"][0]
+            .take()
+    }
+
+    pub async fn deposit(&self, uid: &str, amount: i64) {
+        self.call(
+            "ledger.v1.LedgerService/Deposit",
+            json!({"op_key": fresh_key(), "uid": uid, "amount": amount}),
+        )
+        .await;
+    }
+
+    pub async fn grant(&self, uid: &str, item: &str, count: i64) {
+        self.call(
+            "ledger.v1.InventoryService/Grant",
+            json!({"op_key": fresh_key(), "uid": uid, "items": [{"item_id": item, "count": count}]}),
+        )
+        .await;
+    }
+
+    pub async fn balance(&self, uid: &str) -> i64 {
+        self.call("ledger.v1.LedgerService/GetBalance", json!({"uid": uid})).await["balance"]
+            .as_i64()
+            .unwrap()
+    }
+
+    /// As `{item: count}`.
+    pub async fn bag(&self, uid: &str) -> Value {
+        let bag = self.call("ledger.v1.InventoryService/GetBag", json!({"uid": uid})).await;
+        bag["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|stack| (text(&stack["item_id"]), stack["count"].clone()))
+            .collect()
+    }
+
+    pub async fn mails(&self, uid: &str) -> Vec<Value> {
+        serde_json::from_value(
+            self.call("mail.v1.MailService/List", json!({"uid": uid})).await["mails"].take(),
+        )
+        .unwrap()
+    }
+
+    pub async fn assert_audit_balances(&self) -> Value {
+        let audit = self.call("ledger.v1.LedgerService/Audit", json!({})).await;
+        assert_eq!(audit["balanced"], true, "{audit}");
+        audit
+    }
+}
+
+/// Leaves messages encoded.
+struct Raw;
+
+impl Codec for Raw {
+    type Encode = Vec<u8>;
+    type Decode = Vec<u8>;
+    type Encoder = Self;
+    type Decoder = Self;
+
+    fn encoder(&mut self) -> Self {
+        Self
+    }
+
+    fn decoder(&mut self) -> Self {
+        Self
+    }
+}
+
+impl Encoder for Raw {
+    type Item = Vec<u8>;
+    type Error = Status;
+
+    fn encode(&mut self, message: Vec<u8>, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        buffer.put_slice(&message);
+        Ok(())
+    }
+}
+
+impl Decoder for Raw {
+    type Item = Vec<u8>;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Vec<u8>>, Status> {
+        Ok(Some(buffer.copy_to_bytes(buffer.remaining()).to_vec()))
+    }
+}

@@ -1,0 +1,108 @@
+use std::process::Command;
+
+use nix::sys::signal::SIGINT;
+use nythros_tests::*;
+
+/// Runs a command that must fail with one line holding these words.
+fn fails_in_one_line(command: &mut Command, words: &[&str]) {
+    let output = command.output().unwrap();
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        !output.status.success()
+            && error.lines().count() == 1
+            && words.iter().all(|word| error.contains(word)),
+        "{error}"
+    );
+    assert!(!error.contains("hunter2"), "{error}");
+}
+
+#[tokio::test]
+async fn a_bad_start_ends_in_one_line_that_says_what_to_do() {
+    let (realm, folder) = (Realm::start(), tempfile::tempdir().unwrap());
+    let dev = |offset: u16, data: &std::path::Path| {
+        let mut command = program("nythros");
+        command.args(["dev", "--port-offset", &offset.to_string(), "--data-dir"]).arg(data);
+        command
+    };
+    // No other test's ports fall on this offset's.
+    let spare = || dev(realm.port_offset + 100, folder.path());
+    fails_in_one_line(&mut dev(realm.port_offset, folder.path()), &["already in use", "--port-offset"]);
+    fails_in_one_line(&mut dev(0, realm.folder()), &["another `nythros dev`"]);
+    fails_in_one_line(spare().env("PATH", "/nowhere"), &["redis-server is not on PATH"]);
+    fails_in_one_line(spare().args(["--content", "missing.toml"]), &["missing.toml"]);
+    for split in [None, Some("--split")] {
+        fails_in_one_line(
+            spare().args(split).args(["--redis-url", "redis://:hunter2@127.0.0.1:1"]),
+            &["cannot reach Redis at 127.0.0.1:1"],
+        );
+        fails_in_one_line(
+            spare().args(split).env("NYTHROS_AUTH_MAX_ATTEMPTS", "many"),
+            &["'many'", "auth-max-attempts"],
+        );
+        fails_in_one_line(
+            spare().args(split).env("NYTHROS_ACCOUNTS", "hunter2"),
+            &["NYTHROS_ACCOUNTS", "uid=password"],
+        );
+    }
+    fails_in_one_line(&mut program("nythros-leaderboard"), &["--keys", "--redis-url"]);
+    fails_in_one_line(
+        program("nythros").args(["audit", "--address", "127.0.0.1:1"]),
+        &["unreachable", "--address"],
+    );
+
+    let service = || {
+        let mut command = program("nythros-leaderboard");
+        command.args([
+            "--listen=127.0.0.1:0",
+            "--keys=a:operator:hunter2",
+            &format!("--redis-url=redis://{}", realm.processes("redis")[0].address),
+        ]);
+        command
+    };
+    for (setting, weak, strong) in
+        [("appendfsync", "everysec", "always"), ("maxmemory-policy", "allkeys-lru", "noeviction")]
+    {
+        realm.redis::<()>(&["CONFIG", "SET", setting, weak]);
+        fails_in_one_line(&mut service(), &[&format!("{setting} {weak}"), &format!("{setting} {strong}")]);
+        realm.redis::<()>(&["CONFIG", "SET", setting, strong]);
+    }
+    realm.redis::<()>(&["SET", "nythros:{nythros.boards}:format", "99"]);
+    fails_in_one_line(&mut service(), &["format 99"]);
+}
+
+#[tokio::test]
+async fn dev_lists_its_processes_and_leaves_none_behind() {
+    for (setup, count) in [(Setup::default(), 12), (Setup::default().split(), 22)] {
+        let mut realm = setup.start();
+        let (processes, mut client) = (realm.all_processes(), realm.log_in("1001").await);
+        assert_eq!(processes.len(), count);
+        assert!(
+            processes.iter().all(|process| process.is_running() && process.address.starts_with("127.0.0.1:"))
+        );
+        assert!(realm.end(SIGINT));
+        assert_eq!(client.closed().await, (1012, "reconnect"));
+        assert!(!processes.iter().any(|process| process.is_running()));
+    }
+}
+
+#[test]
+fn check_content_names_each_line() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let check = |content: &str| {
+        std::fs::write(file.path(), content).unwrap();
+        program("nythros").arg("check-content").arg(file.path()).output().unwrap()
+    };
+    assert!(check(nythros_content::EXAMPLE).status.success());
+    let output = check("[[item]]\nid = \"a\"\n[[item]]\nid = \"a\"\n\n[[chain]]\nid = \"c\"\nquests = []\n");
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        !output.status.success()
+            && errors.contains("line 4: repeated")
+            && errors.contains("line 8: chain `c` is empty"),
+        "{errors}"
+    );
+    fails_in_one_line(
+        program("nythros").args(["dev", "--content"]).arg(file.path()),
+        &["line 4: repeated", "1 more"],
+    );
+}

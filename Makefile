@@ -3,7 +3,13 @@ ARGS ?=
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST_THREADS ?= 4
 
-.PHONY: run test lint redis
+# `make e2e` builds a kind cluster; CLUSTER=current uses the current kubectl context.
+CLUSTER ?= kind
+BUILD ?= docker build
+TAG ?= latest
+IMAGES := auth-token social auction-ledger mail quest leaderboard world edge cli
+
+.PHONY: run test lint images e2e redis
 
 run: redis
 	cargo build --locked --workspace --bins
@@ -12,13 +18,21 @@ run: redis
 test: redis
 	cargo test --locked --workspace -- --test-threads=$(TEST_THREADS)
 
-# Needs buf, luacheck and shellcheck on PATH.
+# Needs buf, luacheck, shellcheck and promtool on PATH.
 lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cd proto && buf lint && buf format --diff --exit-code
 	luacheck --quiet services
 	shellcheck .ci/run $$(git ls-files '*.sh')
+	promtool check rules monitoring/alerts.yaml
+	promtool test rules monitoring/alerts.test.yaml
+
+images:
+	for name in $(IMAGES); do $(BUILD) --target $$name --tag nythros/$$name:$(TAG) . || exit; done
+
+e2e:
+	k8s/e2e.sh $(CLUSTER)
 
 redis:
 	@scripts/ensure-redis.sh

@@ -60,7 +60,7 @@ pub struct Options {
     #[arg(long, env = "NYTHROS_KEYS", hide_env_values = true)]
     keys: Option<Secret>,
     /// Which logs to write, such as `info`
-    #[arg(long, env = "NYTHROS_LOG", default_value = "warn", value_parser = process::parse_filter)]
+    #[arg(long, env = "NYTHROS_LOG", default_value = "warn", value_parser = nythros_telemetry::logs::parse_filter)]
     pub log: String,
     #[command(flatten)]
     content: ContentConfig,
@@ -86,6 +86,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
 
     let serving = async {
         start(&options, &plan, &stack, &content).await?;
+        stack.edges.ready.cancel();
         announce(&options, &plan);
         std::future::pending().await
     };
@@ -114,6 +115,18 @@ fn lock_data_dir(options: &Options) -> anyhow::Result<File> {
 }
 
 async fn start(options: &Options, plan: &Plan, stack: &Stack, content: &Content) -> anyhow::Result<()> {
+    nythros_serving::admin::start(plan.admin, &stack.edges)?;
+    // In the form of Prometheus's file-based discovery.
+    let targets: Vec<_> = plan
+        .components
+        .iter()
+        .filter_map(|component| component.admin)
+        .chain((!options.split).then_some(plan.admin))
+        .collect();
+    fs::write(
+        options.data_dir.join("metrics-targets.json"),
+        serde_json::json!([{"targets": targets}]).to_string(),
+    )?;
     if let Some(address) = plan.own_redis {
         redis::start(address, &options.data_dir, &stack.children).await?;
     }
@@ -151,6 +164,7 @@ fn announce(options: &Options, plan: &Plan) {
         println!("{:8} ws://{}", role.name(), plan.edge(role));
     }
     println!("{:8} {} (key: {KEY})", "grpc", plan.grpc);
+    println!("{:8} http://{}/metrics", "metrics", plan.admin);
     if let Some(address) = plan.own_redis {
         println!("{:8} {address} (data: {})", "redis", options.data_dir.display());
     }

@@ -8,7 +8,8 @@ mod remote;
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Parser;
-use nythros_serving::process::{self, LogFormat, ProcessConfig};
+use nythros_serving::process::{self, ProcessConfig};
+use nythros_telemetry::logs::LogFormat;
 
 /// The social and economy backend of an online game
 #[derive(Parser)]
@@ -32,7 +33,7 @@ fn main() -> ExitCode {
     };
     process::run(
         "nythros",
-        &ProcessConfig { log, log_format: LogFormat::Text, threads, unready_seconds: 0 },
+        &ProcessConfig { log, log_format: LogFormat::Text, threads, unready_seconds: 0, admin_listen: None },
         async {
             match command {
                 Command::Dev(options) => dev::run(options).await,

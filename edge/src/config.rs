@@ -42,7 +42,7 @@ impl Role {
 pub struct Config {
     /// Which edge to be
     #[arg(long, env = "NYTHROS_SERVICE")]
-    pub(crate) service: Role,
+    pub service: Role,
     /// The address to serve WebSocket on [default: 127.0.0.1, port 18285, 18286, 18287 or 18081 by role]
     #[arg(long, env = "NYTHROS_LISTEN")]
     listen: Option<SocketAddr>,

@@ -6,6 +6,7 @@ use std::{future::poll_fn, net::IpAddr, num::NonZeroU32, sync::Arc, time::Durati
 
 use bytes::Bytes;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use nythros_telemetry::METRICS;
 use tokio::{
     net::{TcpStream, tcp::OwnedReadHalf},
     time::{Instant, timeout, timeout_at},
@@ -58,6 +59,7 @@ pub async fn serve(
         limiter,
     };
 
+    connection.edge.open_sockets.inc();
     let mut reader = None;
     tokio::select! {
         // Reading comes first, so that a reply is written in the same turn.
@@ -140,19 +142,24 @@ impl Connection {
     /// The request in a message, unless it has been answered with an error.
     fn admit(&self, message: Bytes) -> Option<Frame> {
         let over_the_limit = self.limiter.as_ref().is_some_and(|limiter| limiter.check().is_err());
-        let (error, request_id) = match self.edge.codec.decode_request(&message) {
+        let (outcome, error, request_id) = match self.edge.codec.decode_request(&message) {
             Ok(request) if !over_the_limit => return Some(request),
-            Err(malformed) if !over_the_limit => (failure::error(400, malformed.cause), malformed.request_id),
+            Err(malformed) if !over_the_limit => {
+                ("malformed", failure::error(400, malformed.cause), malformed.request_id)
+            }
             decoded => (
+                "rate_limited",
                 failure::error(429, "rate_limited"),
                 decoded.map_or_else(|malformed| malformed.request_id, |request| request.request_id),
             ),
         };
+        METRICS.request("websocket", "none", outcome.into(), std::time::Instant::now());
         self.send(&error.answering(request_id));
         None
     }
 
     async fn end(self, reader: Option<Reader>) {
+        self.edge.open_sockets.dec();
         self.edge.link.unregister(self.socket.id);
         if let Some(world) = self.world {
             world.leave().await;

@@ -4,6 +4,7 @@
 //! - `listener` accepts, `connection` runs one socket from handshake to close, `reader` and `socket` are
 //!   its two directions.
 //! - `login` and `routes` turn frames into calls, and `failure` turns refusals back into frames.
+//! - `observed` gives each request its span and metrics.
 //! - `social_link` and `world_link` are the streams that bring pushes.
 
 pub mod codec;
@@ -13,6 +14,7 @@ mod failure;
 pub mod frame;
 mod listener;
 mod login;
+mod observed;
 mod reader;
 mod routes;
 mod social_link;
@@ -24,6 +26,7 @@ use std::sync::Arc;
 use anyhow::Context;
 pub use config::{Config, Role};
 use nythros_serving::{Upstream, process::Lifecycle};
+use nythros_telemetry::{METRICS, metrics::Gauge};
 
 use crate::{codec::Codec, social_link::SocialLink, world_link::Worlds};
 
@@ -31,6 +34,7 @@ use crate::{codec::Codec, social_link::SocialLink, world_link::Worlds};
 struct Edge {
     config: Config,
     codec: Codec,
+    open_sockets: Gauge,
     social: Upstream,
     ledger: Upstream,
     mail: Upstream,
@@ -46,6 +50,7 @@ pub fn start(config: Config, lifecycle: &Lifecycle) -> anyhow::Result<()> {
     let codec = if config.service == Role::Map { Codec::Binary } else { Codec::Json };
     let edge = Edge {
         codec,
+        open_sockets: METRICS.sockets(config.service.name()),
         social: client.connect("social", &config.social_service)?,
         ledger: client.connect("auction-ledger", &config.ledger_service)?,
         mail: client.connect("mail", &config.mail_service)?,

@@ -2,6 +2,7 @@
 
 use std::{io, sync::Arc, time::Duration};
 
+use nythros_telemetry::{METRICS, metrics::Queue};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::{net::TcpListener, time::Instant};
 use tokio_util::task::TaskTracker;
@@ -33,7 +34,7 @@ pub async fn run(listener: TcpListener, edge: Arc<Edge>, lifecycle: Lifecycle) {
     let mut accepted = 0;
     while let Some(outcome) = lifecycle.stopping.run_until_cancelled(listener.accept()).await {
         match outcome {
-            Ok(_) if connections.len() >= edge.config.max_sockets => {}
+            Ok(_) if connections.len() >= edge.config.max_sockets => METRICS.dropped(Queue::Accept),
             Ok((stream, peer)) => {
                 accepted += 1;
                 connections.spawn(connection::serve(

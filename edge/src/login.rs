@@ -12,6 +12,7 @@ use crate::{
     connection::Connection,
     failure,
     frame::{Fields, Frame, Value},
+    observed::Observed,
     socket::Close,
 };
 
@@ -19,14 +20,22 @@ use crate::{
 pub async fn serve(connection: &mut Connection, request: Frame) -> Result<(), Close> {
     let role = connection.edge.config.service;
     let version = request.payload.optional_int("version").ok().flatten();
-    let outcome = match (role, request.payload.filled_text("token")) {
-        (Role::Map, token) => {
-            enter_world(connection, token.unwrap_or_default(), version).await.map_err(map_failure)
+    let observed = Observed::start("auth");
+    let logging_in = async {
+        type Wording = fn(Refusal) -> Frame;
+        match (role, request.payload.filled_text("token")) {
+            (Role::Map, token) => {
+                (enter_world(connection, token.unwrap_or_default(), version).await, map_failure as Wording)
+            }
+            (Role::Chat | Role::Team, Ok(token)) => {
+                (by_token(connection, token).await, token_failure as Wording)
+            }
+            _ => (by_password(connection, &request.payload, version).await, coded_failure as Wording),
         }
-        (Role::Chat | Role::Team, Ok(token)) => by_token(connection, token).await.map_err(token_failure),
-        _ => by_password(connection, &request.payload, version).await.map_err(coded_failure),
     };
-    match outcome {
+    let (outcome, wording) = observed.span.over(logging_in).await;
+    observed.finish(outcome.as_ref().err().map(|refusal| refusal.reason.clone()));
+    match outcome.map_err(wording) {
         Ok(auth_ok) => {
             connection.socket.welcome(connection.edge.codec.encode(&auth_ok.answering(request.request_id)));
             Ok(())

@@ -12,5 +12,7 @@ struct Settings {
 
 fn main() -> std::process::ExitCode {
     let Settings { edge, process } = process::settings("nythros-edge");
-    process::serve("nythros-edge", &process, async |lifecycle| nythros_edge::start(edge, lifecycle))
+    process::serve(&format!("nythros-edge-{}", edge.service.name()), &process, async |lifecycle| {
+        nythros_edge::start(edge, lifecycle)
+    })
 }

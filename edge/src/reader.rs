@@ -17,6 +17,7 @@ use tokio::{
 };
 use tungstenite::{
     Error, HandshakeError, Message, WebSocket,
+    error::ProtocolError,
     handshake::{
         MidHandshake,
         server::{Callback, ErrorResponse, Request, Response},
@@ -126,6 +127,9 @@ impl Reader {
                         return Poll::Pending;
                     }
                     Err(Error::Capacity(_)) => Err(Close::TOO_BIG),
+                    Err(Error::Io(_) | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => {
+                        Err(Close::DISCONNECTED)
+                    }
                     Err(_) => Err(Close::PROTOCOL_ERROR),
                 });
             }

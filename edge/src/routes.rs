@@ -20,6 +20,7 @@ use crate::{
     connection::Connection,
     failure::{self, Style},
     frame::{Fields, Frame},
+    observed::Observed,
     socket::Close,
 };
 
@@ -27,11 +28,18 @@ use crate::{
 type Answer = Result<Option<Frame>, Refusal>;
 
 pub async fn serve(connection: &mut Connection, request: Frame) {
-    let (kind, fields) = (request.kind.as_ref(), &request.payload);
-    let routed = match connection.edge.config.service {
-        Role::Map => on_map_line(connection, &request).await,
-        _ => on_json_line(connection, kind, fields).await,
+    let (kind, role) = (request.kind.as_ref(), connection.edge.config.service);
+    let observed = Observed::start(kind);
+    let routing = async {
+        match role {
+            Role::Map => on_map_line(connection, &request).await,
+            _ => on_json_line(connection, kind, &request.payload).await,
+        }
     };
+    let routed = observed.span.over(routing).await;
+    observed.finish(routed.as_ref().map_or(Some("unknown_type".into()), |(_, answer)| {
+        answer.as_ref().err().map(|refusal| refusal.reason.clone())
+    }));
     match routed {
         None => connection.send(&failure::unknown_type(request)),
         Some((_, Ok(None))) => {}

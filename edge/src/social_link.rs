@@ -1,6 +1,8 @@
 //! The edge's stream to social: it registers sockets, holds their lease, and brings their pushes.
 //!
-//! Sockets outlive the stream. Each new stream registers them all again.
+//! Sockets outlive the stream. Each new stream registers them all again; `stream` keeps one open.
+
+mod stream;
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -8,17 +10,14 @@ use std::{
     time::Duration,
 };
 
-use nythros_proto::delivery::{
-    self as proto, AttachRequest, link_event::Event, link_service_client::LinkServiceClient,
-};
-use nythros_serving::Upstream;
+use nythros_proto::delivery::{self as proto, AttachRequest, link_event::Event};
+use nythros_telemetry::METRICS;
 use nythros_types::{Refusal, random_hex};
 use parking_lot::Mutex;
 use tokio::{
-    sync::{Notify, mpsc, oneshot},
-    time::{Instant, timeout, timeout_at},
+    sync::{Notify, oneshot},
+    time::timeout,
 };
-use tokio_stream::wrappers::ReceiverStream;
 
 use crate::{
     Role,
@@ -26,14 +25,9 @@ use crate::{
     socket::{Close, Socket},
 };
 
-const RENEW_INTERVAL: Duration = Duration::from_secs(2);
-/// Each renewal is echoed. Silence for this long means that pushes may be going missing.
-const ECHO_DEADLINE: Duration = Duration::from_secs(5);
-const REATTACH_PAUSE: Duration = Duration::from_millis(100);
 const REGISTER_DEADLINE: Duration = Duration::from_secs(5);
 const SYNC_DEADLINE: Duration = Duration::from_secs(1);
 const SOCKETS_PER_REQUEST: usize = 4_096;
-const MAX_RESPONSE_BYTES: usize = 64 << 20;
 
 struct Entry {
     socket: Arc<Socket>,
@@ -113,65 +107,32 @@ impl SocialLink {
         let _ = timeout(SYNC_DEADLINE, synced).await;
     }
 
-    pub async fn maintain(self: Arc<Self>, social: Upstream) {
-        let mut client = LinkServiceClient::new(social).max_decoding_message_size(MAX_RESPONSE_BYTES);
-        let mut last_cause = String::new();
-        loop {
-            let Err(cause) = self.attach(&mut client).await;
-            {
-                let mut state = self.state.lock();
-                state.attached = false;
-                state.opened.clear();
-                state.sync_waiters.clear();
-                // Social being away is routine in a rollout or at start; a refused key is not.
-                if cause.code != tonic::Code::Unavailable && cause.to_string() != last_cause {
-                    tracing::warn!(%cause, "the link to social ended; attaching again");
-                }
-            }
-            last_cause = cause.to_string();
-            tokio::time::sleep(REATTACH_PAUSE).await;
-        }
+    /// A new stream is open: it is to be told of every socket.
+    fn attach(&self) {
+        let mut state = self.state.lock();
+        state.opened = state.sockets.keys().copied().collect();
+        state.attached = true;
+        self.news.notify_one();
     }
 
-    async fn attach(
-        &self,
-        client: &mut LinkServiceClient<Upstream>,
-    ) -> Result<std::convert::Infallible, Refusal> {
-        let (requests, outgoing) = mpsc::channel(1);
-        let mut responses = client.attach(ReceiverStream::new(outgoing)).await?.into_inner();
-        {
-            let mut state = self.state.lock();
-            state.opened = state.sockets.keys().copied().collect();
-            state.attached = true;
+    fn detach(&self) {
+        let mut state = self.state.lock();
+        if std::mem::take(&mut state.attached) {
+            METRICS.link_broke("social");
         }
-        let upward = async {
-            let mut renew_at = Instant::now();
-            while let Ok(slot) = requests.reserve().await {
-                let _ = timeout_at(renew_at, self.news.notified()).await;
-                let renew = Instant::now() >= renew_at;
-                if renew {
-                    renew_at = Instant::now() + RENEW_INTERVAL;
-                }
-                slot.send(self.next_request(renew));
-            }
-            // The reason comes down the other half.
-            std::future::pending().await
-        };
-        let downward = async {
-            let mut deadline = Instant::now() + ECHO_DEADLINE;
-            loop {
-                let response = timeout_at(deadline, responses.message())
-                    .await
-                    .map_err(|_| Refusal::not_done("social stopped echoing"))??;
-                let events = response.ok_or_else(|| Refusal::not_done("social ended the stream"))?.events;
-                if self.dispatch(events.into_iter().filter_map(|event| event.event)) {
-                    deadline = Instant::now() + ECHO_DEADLINE;
-                }
-            }
-        };
-        tokio::select! {
-            never = upward => never,
-            failure = downward => failure,
+        state.opened.clear();
+        state.sync_waiters.clear();
+    }
+
+    /// A request that only renews the lease, and is echoed behind everything published so far.
+    fn marker(&self) -> AttachRequest {
+        let mut state = self.state.lock();
+        state.last_sync_sent += 1;
+        AttachRequest {
+            edge_id: self.edge_id.clone(),
+            renew: true,
+            sync: state.last_sync_sent,
+            ..AttachRequest::default()
         }
     }
 
@@ -206,10 +167,8 @@ impl SocialLink {
         }
     }
 
-    /// Returns whether any of the events echoed something that this edge sent.
-    fn dispatch(&self, events: impl Iterator<Item = Event>) -> bool {
+    fn dispatch(&self, events: Vec<Event>) {
         let state = &mut *self.state.lock();
-        let mut echoed = false;
         for event in events {
             match event {
                 Event::Delivery(delivery) => {
@@ -228,19 +187,17 @@ impl SocialLink {
                         entry.socket.close(Close::evicted(&eviction.reason));
                     }
                 }
+                Event::Retiring(_) => {}
                 Event::Registered(id) => {
-                    echoed = true;
                     if let Some(waiter) = state.sockets.get_mut(&id).and_then(|entry| entry.waiter.take()) {
                         let _ = waiter.send(());
                     }
                 }
                 Event::Synced(number) => {
-                    echoed = true;
                     let due = state.sync_waiters.partition_point(|(waiting_for, _)| *waiting_for <= number);
                     state.sync_waiters.drain(..due);
                 }
             }
         }
-        echoed
     }
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use bytes::{Buf, Bytes};
+use nythros_telemetry::{METRICS, metrics};
 use parking_lot::Mutex;
 use tokio::net::{TcpStream, tcp::OwnedWriteHalf};
 use tungstenite::protocol::frame::coding::{Control, OpCode};
@@ -26,6 +27,8 @@ pub struct Close(u16, &'static str);
 
 impl Close {
     pub const NORMAL: Self = Self(1000, "bye");
+    /// The peer went without a close frame, so this one is unlikely to be read.
+    pub const DISCONNECTED: Self = Self(1001, "disconnected");
     pub const PROTOCOL_ERROR: Self = Self(1002, "protocol_error");
     pub const AUTH_FAILED: Self = Self(1008, "auth_failed");
     pub const LOGIN_TIMEOUT: Self = Self(1008, "login_timeout");
@@ -66,6 +69,7 @@ impl Queue {
             return;
         }
         if self.bytes > MAX_QUEUED_BYTES {
+            METRICS.dropped(metrics::Queue::Socket);
             // The first may be half written.
             self.messages.truncate(1);
             return self.close(Close::TOO_SLOW);
@@ -80,6 +84,7 @@ impl Queue {
 
     fn close(&mut self, Close(code, reason): Close) {
         if !std::mem::replace(&mut self.closed, true) {
+            METRICS.socket_closed(reason);
             let message = websocket_message(
                 OpCode::Control(Control::Close),
                 &[&code.to_be_bytes(), reason.as_bytes()].concat(),

@@ -13,6 +13,7 @@ use nythros_proto::{
     },
 };
 use nythros_serving::{ClientConfig, Upstream};
+use nythros_telemetry::METRICS;
 use nythros_types::Refusal;
 use parking_lot::Mutex;
 use tokio::{
@@ -158,6 +159,7 @@ impl WorldLink {
         if let Err(status) = playing.await {
             tracing::warn!(cause = status.message(), "the link to a world ended");
         }
+        METRICS.link_broke("world");
         // Their entities are gone. Those still entering are answered by their dropped waiter.
         let seats = self.seats.lock().take().unwrap_or_default();
         seats

@@ -1,4 +1,4 @@
-//! The acceptance walks. Each needs a fresh realm with the example content and accounts.
+//! The acceptance walks. Each needs the example content, and players who have not played yet.
 
 mod economy;
 mod quests;
@@ -11,6 +11,17 @@ pub use quests::quests;
 pub use social::social;
 
 use crate::{Client, Target, Value, json, text};
+
+/// What [`all`] needs in `NYTHROS_ACCOUNTS`.
+pub const ACCOUNTS: &str =
+    "1001=secret,1002=secret,1003=secret,2001=secret,2002=secret,2003=secret,3001=secret";
+
+/// All three on one realm.
+pub async fn all(target: &Target) {
+    social(target).await;
+    economy(target, ["2001", "2002", "2003"]).await;
+    quests(target, "3001").await;
+}
 
 /// Logs in at the gateway, closes that socket, and spends the token on the map line.
 async fn enter_map(target: &Target, uid: &str) -> Client {

@@ -11,6 +11,7 @@ use nythros_types::random_hex;
 use super::{GRPC_PORT, KEY, Options};
 
 const REDIS_PORT: u16 = 18279;
+const ADMIN_PORT: u16 = 18280;
 const DEFAULT_ACCOUNTS: &str = "1001=secret,1002=secret,1003=secret";
 const PORT_REMEDY: &str = "pass --port-offset";
 
@@ -33,12 +34,15 @@ pub struct Component {
     pub name: &'static str,
     pub is_edge: bool,
     pub address: SocketAddr,
+    /// Its own port for probes and metrics, when it is a process of its own.
+    pub admin: Option<SocketAddr>,
     pub settings: Vec<Setting>,
 }
 
 pub struct Plan {
     pub components: Vec<Component>,
     pub grpc: SocketAddr,
+    pub admin: SocketAddr,
     pub world: SocketAddr,
     pub own_redis: Option<SocketAddr>,
     pub keys: String,
@@ -56,7 +60,7 @@ impl Plan {
         let grpc = reserve(Some(GRPC_PORT))?;
         let mut components = Vec::new();
         let mut add = |name, is_edge, address| {
-            components.push(Component { name, is_edge, address, settings: Vec::new() })
+            components.push(Component { name, is_edge, address, admin: None, settings: Vec::new() })
         };
         for role in Role::ALL {
             add(role.name(), true, reserve(Some(role.default_port()))?);
@@ -72,9 +76,13 @@ impl Plan {
             add(role.name(), true, reserve(None)?);
         }
 
+        let admin = reserve(Some(ADMIN_PORT))?;
+        for component in components.iter_mut().filter(|_| options.split) {
+            component.admin = Some(reserve(None)?);
+        }
         let world =
             components.iter().find(|component| component.name == "world").map_or(grpc, |world| world.address);
-        let mut plan = Self { components, grpc, world, own_redis, keys: String::new() };
+        let mut plan = Self { components, grpc, admin, world, own_redis, keys: String::new() };
         plan.configure(options);
         Ok(plan)
     }
@@ -138,6 +146,7 @@ impl Plan {
                 keys.iter().filter(|(name, ..)| *name == holder).map(|(.., secret)| ("key", secret.clone()));
             let own = [("listen", component.address.to_string()), ("service", component.name.to_owned())];
             component.settings = shared.iter().cloned().chain(key).chain(own).collect();
+            component.settings.extend(component.admin.map(|admin| ("admin-listen", admin.to_string())));
         }
     }
 }

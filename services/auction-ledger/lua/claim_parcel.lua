@@ -1,5 +1,5 @@
 -- Empties a parcel into its owner's bag and balances. A refusal leaves it whole.
--- KEYS after the books: parcels, mail outbox. Arguments: uid, mail id.
+-- KEYS after the books: parcels, mail outbox, its lanes. Arguments: uid, mail id.
 -- Returns: the contents. Refuses: no_parcel, overflow.
 local uid, id = ...
 
@@ -12,5 +12,5 @@ for _, stack in ipairs(parcel.contents) do
 end
 write('HDEL', KEYS[6], id)
 commit('claim_parcel', uid)
-post(KEYS[7], { claimed = { uid = uid, id = id } })
+post(KEYS[7], { claimed = { uid = uid, id = id } }, KEYS[8], id)
 return parcel.contents

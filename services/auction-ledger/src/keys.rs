@@ -25,6 +25,7 @@ pub struct Keys {
     /// Hash: mail id → record.
     pub parcels: String,
     pub mail_outbox: String,
+    pub mail_lanes: String,
     pub quest_outbox: String,
     pub quest_lanes: String,
     pub feed_outbox: String,
@@ -44,6 +45,7 @@ impl Keys {
             listings: key("listings"),
             listings_by_seller: key("listings-by-seller"),
             parcels: key("parcels"),
+            mail_lanes: Outbox::<Couriers>::lanes(&mail_outbox),
             quest_lanes: Outbox::<Couriers>::lanes(&quest_outbox),
             mail_outbox,
             quest_outbox,

@@ -73,8 +73,10 @@ impl Ledger {
         arguments: &impl Serialize,
     ) -> Result<MailId, Refusal> {
         let (bag, keys) = (self.bag_key(uid), &self.keys);
-        let keys =
-            keys.books(&bag, &[&keys.listings, &keys.listings_by_seller, &keys.parcels, &keys.mail_outbox]);
+        let keys = keys.books(
+            &bag,
+            &[&keys.listings, &keys.listings_by_seller, &keys.parcels, &keys.mail_outbox, &keys.mail_lanes],
+        );
         self.outbox.commit(op, script, &keys, arguments).await
     }
 }

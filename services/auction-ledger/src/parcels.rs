@@ -31,7 +31,8 @@ impl Ledger {
     ) -> Result<MailId, Refusal> {
         let op = name.request("send_parcel", &(&to, &letter, &attachments))?;
         let (bag, refusal) = (self.bag_key(&to), self.unmintable(&attachments));
-        let keys = self.keys.books(&bag, &[&self.keys.parcels, &self.keys.mail_outbox]);
+        let keys =
+            self.keys.books(&bag, &[&self.keys.parcels, &self.keys.mail_outbox, &self.keys.mail_lanes]);
         let mail = ParcelMail { id: MailId::random(), to, letter, attachments, sent: 0 };
         self.outbox.commit(&op, &SEND, &keys, &(mail, refusal)).await
     }
@@ -43,7 +44,8 @@ impl Ledger {
         id: &MailId,
     ) -> Result<Vec<Stack>, Refusal> {
         let bag = self.bag_key(uid);
-        let keys = self.keys.books(&bag, &[&self.keys.parcels, &self.keys.mail_outbox]);
+        let keys =
+            self.keys.books(&bag, &[&self.keys.parcels, &self.keys.mail_outbox, &self.keys.mail_lanes]);
         self.outbox.commit(&name.request("claim_parcel", &(uid, id))?, &CLAIM, &keys, &(uid, id)).await
     }
 }

@@ -2,7 +2,7 @@ use nythros_proto::auth::{
     self as proto, account_service_server::AccountService, token_service_server::TokenService, *,
 };
 use nythros_serving::{Reply, reply};
-use nythros_types::{ChannelId, ContentId, PlayerId, Refusal};
+use nythros_types::{Amount, ChannelId, ContentId, PlayerId, Refusal};
 use tonic::Request;
 
 use crate::{
@@ -45,6 +45,9 @@ impl TokenService for Tokens {
         let channel =
             (!channel_id.is_empty()).then(|| ChannelId::parse("channel_id", channel_id)).transpose()?;
         let session = match session {
+            Some(session) if session > Amount::MAX as u64 => {
+                return Err(Refusal::invalid("session must be one that a login gave").into());
+            }
             Some(session) => session,
             None => self.current_session(&uid).await?,
         };

@@ -1,12 +1,13 @@
 -- Op records and outboxes. The op record is the last of KEYS. ARGV[2] is the fingerprint of the
--- request, and ARGV[3] the record's life in seconds. A record is the fingerprint, then the outcome.
+-- request, ARGV[3] the record's life in seconds, and ARGV[4] the trace that its effects continue.
+-- A record is the fingerprint, then the outcome.
 local op_record = KEYS[#KEYS]
 local reply = { false }
 
 -- Queues an effect. Effects that share a lane are delivered in order; `lanes` holds each lane's last entry.
 local function post(outbox, effect, lanes, lane)
   local packed, after = pack(effect), lane and call('HGET', lanes, lane) or ''
-  local id = call('XADD', outbox, '*', 'effect', packed, 'lane', lane or '', 'after', after)
+  local id = call('XADD', outbox, '*', 'effect', packed, 'lane', lane or '', 'after', after, 'trace', ARGV[4])
   if lane then call('HSET', lanes, lane, id) end
   reply[#reply + 1] = { outbox, id, packed, lane or '', after }
 end

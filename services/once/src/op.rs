@@ -1,6 +1,7 @@
 //! Op keys and their records.
 
 use nythros_storage::{Script, Shard, fault, pack};
+use nythros_telemetry::traces;
 use nythros_types::{Refusal, refusals};
 use redis::{FromRedisValue, Value};
 use serde::{Serialize, de::DeserializeOwned};
@@ -141,9 +142,10 @@ impl Op {
     ) -> Result<(T, Vec<Entry>), Refusal> {
         let record = shard.key_of("op", self.name());
         let keys = [keys, &[&record]].concat();
-        let life = self.name.life_seconds.to_string();
-        let reply: Vec<Value> =
-            shard.eval(script, &keys, arguments, &[&self.fingerprint, life.as_bytes()]).await?;
+        let (life, trace) = (self.name.life_seconds.to_string(), traces::traceparent().unwrap_or_default());
+        let reply: Vec<Value> = shard
+            .eval(script, &keys, arguments, &[&self.fingerprint, life.as_bytes(), trace.as_bytes()])
+            .await?;
 
         let mut reply = reply.into_iter();
         let result = match reply.next() {
@@ -156,7 +158,7 @@ impl Op {
         };
         let entries = reply.map(|posted| {
             let (outbox, id, effect, lane, after) = FromRedisValue::from_redis_value(posted)?;
-            Ok(Entry { outbox, id, effect, lane, after })
+            Ok(Entry { outbox, id, effect, lane, after, trace: trace.clone() })
         });
         let entries: Result<_, redis::ParsingError> = entries.collect();
         Ok((result, entries.map_err(|error| fault("unexpected reply from a script", error))?))

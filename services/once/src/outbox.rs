@@ -7,12 +7,12 @@ use std::{
 
 use futures_util::{StreamExt, stream};
 use nythros_storage::{Script, Shard, StreamId, decode};
+use nythros_telemetry::{METRICS, Span, traces::SpanKind};
 use nythros_types::{Refusal, now_ms};
 use redis::Value;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
-use tracing::Instrument;
 
 use crate::{Op, Retention};
 
@@ -45,6 +45,8 @@ pub(crate) struct Entry {
     pub lane: String,
     /// The entry before it in its lane, if that was still waiting.
     pub after: String,
+    /// The `traceparent` of the change, or empty.
+    pub trace: String,
 }
 
 impl Entry {
@@ -52,6 +54,10 @@ impl Entry {
         let queued_ms = self.id.parse::<StreamId>().unwrap_or_default().ms;
         Duration::from_millis((now_ms() - queued_ms).max(0) as u64)
     }
+}
+
+fn parked_key(outbox_key: &str) -> String {
+    format!("{outbox_key}:parked")
 }
 
 /// The outboxes of one shard.
@@ -114,7 +120,7 @@ impl<C: Courier> Outbox<C> {
                 let _ = outbox.settle(&entry, cause).await;
             }
         };
-        tokio::spawn(delivery.instrument(tracing::info_span!("outbox")));
+        tokio::spawn(delivery);
         let _ = tokio::time::timeout(INLINE_WAIT, wait).await;
         Ok(result)
     }
@@ -146,7 +152,11 @@ impl<C: Courier> Outbox<C> {
         if entry.age() > self.retention.duration().mul_f32(0.95) {
             return Ok(Some("not acknowledged within the op retention".to_owned()));
         }
-        match self.courier.deliver(decode(&entry.effect)?).await {
+        let span = Span::start("outbox", SpanKind::Consumer, &entry.trace);
+        span.set("messaging.destination.name", &entry.outbox);
+        let delivered = span.over(self.courier.deliver(decode(&entry.effect)?)).await;
+        span.conclude(delivered.as_ref().map_or_else(|refusal| &*refusal.reason, |()| "ok"));
+        match delivered {
             Ok(()) => Ok(None),
             Err(refusal) if refusal.is_verdict() => Ok(Some(refusal.to_string())),
             Err(failure) => Err(failure),
@@ -160,24 +170,25 @@ impl<C: Courier> Outbox<C> {
         if let Some(cause) = &park_because {
             tracing::error!(outbox = entry.outbox, entry = entry.id, cause, "parked an outbox entry");
         }
-        let (lanes, parked) = (Self::lanes(&entry.outbox), format!("{}:parked", entry.outbox));
+        let (lanes, parked) = (Self::lanes(&entry.outbox), parked_key(&entry.outbox));
         self.shard
             .call(&SETTLE, &[&entry.outbox, &lanes, &parked], &(&entry.id, &entry.lane, park_because))
             .await
     }
 
     async fn read(&self, outbox: &str, first: &str, last: &str) -> Result<Vec<Entry>, Refusal> {
-        type Fields = (Value, Vec<u8>, Value, String, Value, String);
+        type Fields = (Value, Vec<u8>, Value, String, Value, String, Value, String);
         let entries: Vec<(String, Fields)> = self
             .shard
             .query(redis::cmd("XRANGE").arg(outbox).arg(first).arg(last).arg("COUNT").arg(SWEEP_PAGE))
             .await?;
-        let entry = |(id, (_, effect, _, lane, _, after))| Entry {
+        let entry = |(id, (_, effect, _, lane, _, after, _, trace))| Entry {
             outbox: outbox.to_owned(),
             id,
             effect,
             lane,
             after,
+            trace,
         };
         Ok(entries.into_iter().map(entry).collect())
     }
@@ -200,6 +211,10 @@ impl<C: Courier> Outbox<C> {
         let mut outcome = Ok(());
         loop {
             let page = self.read(outbox, &first, &last).await?;
+            if first == "-" {
+                let parked = self.shard.query(redis::cmd("XLEN").arg(parked_key(outbox))).await?;
+                METRICS.outbox(outbox, page.first().map(Entry::age).unwrap_or_default(), parked);
+            }
             let Some(end) = page.last() else { return outcome };
             first = format!("({}", end.id);
             let size = page.len();

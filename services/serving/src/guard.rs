@@ -1,16 +1,23 @@
-//! The layer in front of every RPC: the caller's key and role, a bound on open calls, and a deadline.
+//! The layer in front of every RPC: the caller's key and role, a bound on open calls, a deadline, and
+//! the call's span and metrics.
 
 use std::{
+    borrow::Cow,
     collections::HashMap,
     convert::Infallible,
     pin::Pin,
     sync::Arc,
     task::{Context, Poll},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use http::{Request, Response};
 use nythros_proto::{METHODS, Method};
+use nythros_telemetry::{
+    METRICS, Span,
+    metrics::Queue,
+    traces::{SpanKind, TRACEPARENT},
+};
 use nythros_types::{Refusal, refusal::AccessError};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::{Status, body::Body, service::Routes};
@@ -60,7 +67,10 @@ impl Guard {
         }
         request.extensions_mut().insert(caller.clone());
         let place = self.rules.open_calls.clone().try_acquire_owned();
-        place.map(Some).map_err(|_| Refusal::not_done("the service is overloaded"))
+        place.map(Some).map_err(|_| {
+            METRICS.dropped(Queue::Calls);
+            Refusal::not_done("the service is overloaded")
+        })
     }
 }
 
@@ -74,16 +84,47 @@ impl Service<Request<Body>> for Guard {
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        let refuse = |refusal: Refusal| Ok(Status::from(refusal).into_http());
-        let place = match self.admit(&mut request) {
-            Ok(place) => place,
-            Err(refusal) => return Box::pin(std::future::ready(refuse(refusal))),
+        let started = Instant::now();
+        let method = self.rules.methods.get(request.uri().path()).copied();
+        let admitted = self.admit(&mut request);
+        let span = match method {
+            Some(method) if admitted.is_ok() => span_for(method, &request),
+            _ => Span::none(),
         };
-        let response = self.routes.call(request);
+        let admitted = admitted.map(|place| (place, span.over(self.routes.call(request))));
         Box::pin(async move {
-            let response = tokio::time::timeout(CALL_DEADLINE, response).await;
-            drop(place);
-            response.unwrap_or_else(|_| refuse(Refusal::outcome_unknown("the call took too long")))
+            let refuse = |refusal: Refusal| Status::from(refusal).into_http();
+            let response = match admitted {
+                Ok((_place, handling)) => match tokio::time::timeout(CALL_DEADLINE, handling).await {
+                    Ok(Ok(response)) => response,
+                    Err(_) => refuse(Refusal::outcome_unknown("the call took too long")),
+                },
+                Err(refusal) => refuse(refusal),
+            };
+            if let Some(method) = method {
+                let outcome = outcome_of(&response);
+                span.conclude(&outcome);
+                METRICS.request("grpc", &method.path[1..], outcome, started);
+            }
+            Ok(response)
         })
+    }
+}
+
+/// Streams and heartbeats are not part of anything that anyone asked for.
+fn span_for(method: &'static Method, request: &Request<Body>) -> Span {
+    if method.streaming || method.path.ends_with("/Heartbeat") {
+        return Span::none();
+    }
+    let parent = request.headers().get(TRACEPARENT).and_then(|header| header.to_str().ok());
+    Span::start(&method.path[1..], SpanKind::Server, parent.unwrap_or_default())
+}
+
+fn outcome_of(response: &Response<Body>) -> Cow<'static, str> {
+    match response.extensions().get::<Status>() {
+        None => "ok".into(),
+        // tonic itself refused the message, as too large or undecodable.
+        Some(status) if status.details().is_empty() => "malformed".into(),
+        Some(status) => Refusal::from(status.clone()).reason,
     }
 }

@@ -1,9 +1,11 @@
 //! What every process needs around its own work.
 //!
 //! - [`process`]: settings, logs, the runtime, signals and one-line errors.
+//! - [`admin`]: probes and metrics over HTTP.
 //! - [`Host`]: a gRPC server with health, reflection, caller keys, deadlines and load shedding.
 //! - [`Upstream`]: a gRPC connection that spreads calls over the live copies of a service.
 
+pub mod admin;
 mod guard;
 mod host;
 mod keys;

@@ -1,12 +1,15 @@
 //! The life of a process, from its settings to its exit code.
 
-use std::{process::ExitCode, time::Duration};
+use std::{net::SocketAddr, process::ExitCode, time::Duration};
 
 use clap::{Parser, error::ErrorKind};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nythros_telemetry::{
+    logs::{self, LogFormat, parse_filter},
+    traces,
+};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use tracing_subscriber::EnvFilter;
 
 /// How long open work may take to finish once the process is stopping.
 const FINISH_DEADLINE: Duration = Duration::from_secs(20);
@@ -27,24 +30,18 @@ pub struct ProcessConfig {
     /// Seconds between turning unready on SIGTERM and refusing new work, for load balancers to notice
     #[arg(long, env = "NYTHROS_UNREADY_SECONDS", default_value_t = 0)]
     pub unready_seconds: u16,
+    /// The address to serve /metrics, /livez and /readyz on, over HTTP
+    #[arg(long, env = "NYTHROS_ADMIN_LISTEN")]
+    pub admin_listen: Option<SocketAddr>,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub enum LogFormat {
-    Json,
-    Text,
-}
-
-pub fn parse_filter(text: &str) -> Result<String, String> {
-    EnvFilter::try_new(text).map(|_| text.to_owned()).map_err(|error| error.to_string())
-}
-
-/// The stages of stopping, and the work to wait for.
+/// The stages of a server's life, each a token that is cancelled when it is reached, and the work to wait for.
 #[derive(Clone, Default)]
 pub struct Lifecycle {
-    /// Cancelled first: health checks fail, and calls are still served.
+    pub ready: CancellationToken,
+    /// Health checks fail, and calls are still served.
     pub unready: CancellationToken,
-    /// Cancelled next: listeners close and streams end.
+    /// Listeners close and streams end.
     pub stopping: CancellationToken,
     pub tasks: TaskTracker,
 }
@@ -90,11 +87,7 @@ pub fn one_line(error: &clap::Error) -> String {
 
 /// Sets up logs and the runtime, runs `main`, and turns its error into one line and an exit code.
 pub fn run(name: &str, config: &ProcessConfig, main: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
-    let logs = tracing_subscriber::fmt().with_env_filter(&config.log).with_writer(std::io::stderr);
-    match config.log_format {
-        LogFormat::Json => logs.json().flatten_event(true).init(),
-        LogFormat::Text => logs.init(),
-    }
+    logs::start(&config.log, config.log_format);
     // The usual soft limit of 1,024 files is far below an edge's sockets.
     if let Ok((_, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, hard, hard);
@@ -106,7 +99,12 @@ pub fn run(name: &str, config: &ProcessConfig, main: impl Future<Output = anyhow
         }
     };
     let outcome = runtime.map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(main);
+        let outcome = runtime.block_on(async {
+            traces::start(name)?;
+            let outcome = main.await;
+            traces::finish().await;
+            outcome
+        });
         runtime.shutdown_background();
         outcome
     });
@@ -139,9 +137,16 @@ pub fn serve(
     start: impl AsyncFnOnce(&Lifecycle) -> anyhow::Result<()>,
 ) -> ExitCode {
     run(name, config, async {
-        let terminated = termination()?;
+        let mut terminated = std::pin::pin!(termination()?);
         let lifecycle = Lifecycle::default();
-        start(&lifecycle).await?;
+        if let Some(address) = config.admin_listen {
+            crate::admin::start(address, &lifecycle)?;
+        }
+        tokio::select! {
+            started = start(&lifecycle) => started?,
+            () = &mut terminated => return Ok(()),
+        }
+        lifecycle.ready.cancel();
         terminated.await;
         tracing::info!("stopping");
         lifecycle.unready.cancel();

@@ -14,6 +14,7 @@ use anyhow::Context as _;
 use http::{HeaderValue, Request, Response, Uri, header::AUTHORIZATION, uri::Authority};
 use http_body_util::{BodyExt, Full};
 use nythros_proto::METHODS;
+use nythros_telemetry::traces;
 use nythros_types::{Refusal, Secret, refusal::OUTCOME_UNKNOWN};
 use pool::Pool;
 use tonic::{Status, body::Body};
@@ -110,6 +111,9 @@ impl tower::Service<Request<Body>> for Upstream {
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
         request.headers_mut().insert(AUTHORIZATION, self.authorization.clone());
+        if let Some(parent) = traces::traceparent().and_then(|parent| parent.parse().ok()) {
+            request.headers_mut().insert(traces::TRACEPARENT, parent);
+        }
         let upstream = self.clone();
         Box::pin(async move { Ok(upstream.forward(request).await?) })
     }

@@ -1,5 +1,5 @@
 -- Players and pushes. KEYS start: players, teams, team expiry, feed.
--- A player is { session, sockets = { [role] = { link, id } }, place, assigned, left, team, guild }.
+-- A player is { session, ended_by, sockets = { [role] = { link, id } }, place, assigned, left, team, guild }.
 -- What is published is read by src/link/router.rs, which describes it.
 local PLAYERS, TEAMS, TEAM_EXPIRY, FEED = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local PREFIX = string.sub(PLAYERS, 1, -1 - #'players')

@@ -11,7 +11,7 @@ end
 -- Moves the player on to a later session, closing every socket of the earlier ones.
 local function advance_session(uid, player, session, reason)
   if session <= player.session then return end
-  player.session = session
+  player.session, player.ended_by = session, reason
   for role, socket in pairs(player.sockets) do
     tell_edge(socket, 'evict', ' ' .. reason)
     drop_socket(player, role)

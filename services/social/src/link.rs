@@ -3,15 +3,15 @@
 
 mod router;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use nythros_proto::delivery::{link_service_server::LinkService, *};
-use nythros_serving::{Reply, reply};
+use nythros_serving::{Reply, process::Lifecycle, reply};
 use nythros_storage::Subscription;
 use nythros_types::{PlayerId, Refusal, random_hex};
 use router::Router;
 use serde::Serialize;
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::sleep};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Status, Streaming};
 
@@ -21,6 +21,8 @@ use crate::{Social, graph::Graph};
 const SOCKETS_PER_SCRIPT: usize = 64;
 const MESSAGES_PER_READ: usize = 1_024;
 const MAX_RESPONSE_BYTES: usize = 1 << 20;
+const URGE_INTERVAL: Duration = Duration::from_millis(250);
+const HANDOVER_GRACE: Duration = Duration::from_secs(2);
 const ROLES: [&str; 4] = ["gateway", "chat", "team", "map"];
 
 type Responses = mpsc::Sender<Result<AttachResponse, Status>>;
@@ -44,15 +46,41 @@ impl LinkService for Social {
     type AttachStream = ReceiverStream<Result<AttachResponse, Status>>;
 
     async fn attach(&self, request: Request<Streaming<AttachRequest>>) -> Reply<Self::AttachStream> {
+        if self.lifecycle.unready.is_cancelled() {
+            return Err(Refusal::not_done("this copy of social is stopping").into());
+        }
         let (responses, stream) = mpsc::channel(1);
-        let graph = self.graph.clone();
-        self.lifecycle.spawn(async move {
-            if let Err(cause) = relay(graph, request.into_inner(), &responses).await {
+        let (graph, lifecycle) = (self.graph.clone(), self.lifecycle.clone());
+        tokio::spawn(async move {
+            let outcome = tokio::select! {
+                outcome = relay(graph, request.into_inner(), &responses) => outcome,
+                () = retire(&lifecycle, &responses) => Ok(()),
+            };
+            if let Err(cause) = outcome {
                 tracing::debug!(%cause, "an edge's link ended");
                 let _ = responses.try_send(Err(cause.into()));
             }
         });
         reply(ReceiverStream::new(stream))
+    }
+}
+
+/// Once this copy is on its way out, urges the edge to move. Returns when it can wait no longer.
+async fn retire(lifecycle: &Lifecycle, responses: &Responses) {
+    lifecycle.unready.cancelled().await;
+    let urging = async {
+        let events = vec![LinkEvent { event: Some(link_event::Event::Retiring(true)) }];
+        while responses.send(Ok(AttachResponse { events: events.clone() })).await.is_ok() {
+            sleep(URGE_INTERVAL).await;
+        }
+    };
+    let deadline = async {
+        lifecycle.stopping.cancelled().await;
+        sleep(HANDOVER_GRACE).await;
+    };
+    tokio::select! {
+        () = urging => {}
+        () = deadline => {}
     }
 }
 

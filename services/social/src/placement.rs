@@ -46,6 +46,8 @@ pub struct Place {
 #[derive(Default, Deserialize)]
 pub struct Hints {
     pub own: Option<Place>,
+    /// They have a map socket there, so the channel's count includes them.
+    pub seated: bool,
     pub mates: Vec<Place>,
 }
 
@@ -101,7 +103,11 @@ mod tests {
 
     #[test]
     fn the_former_channel_outranks_a_team_mates_while_it_has_room() {
-        let hints = Hints { own: Some(place("m", "b")), mates: vec![place("other", "a"), place("m", "c")] };
+        let hints = Hints {
+            own: Some(place("m", "b")),
+            seated: false,
+            mates: vec![place("other", "a"), place("m", "c")],
+        };
         assert_eq!(chosen(&[5, 19, 15], &hints).unwrap(), "b");
         assert_eq!(chosen(&[5, 20, 15], &hints).unwrap(), "c");
     }

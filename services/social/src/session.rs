@@ -68,7 +68,17 @@ impl Social {
 
     async fn survey(&self, uid: &PlayerId, map: &ContentId) -> Result<(Vec<Channel>, Hints), Refusal> {
         let arguments = (uid,);
-        tokio::try_join!(self.live_channels(map), self.graph.run(&self.graph.scripts.hints, &[], &arguments))
+        let (mut channels, hints): (_, Hints) = tokio::try_join!(
+            self.live_channels(map),
+            self.graph.run(&self.graph.scripts.hints, &[], &arguments)
+        )?;
+        // A new socket replaces the old one, so the player's own seat is free to them.
+        if let Some(own) = hints.own.as_ref().filter(|own| hints.seated && own.map == *map) {
+            for channel in channels.iter_mut().filter(|channel| channel.id == own.channel) {
+                channel.players = channel.players.saturating_sub(1);
+            }
+        }
+        Ok((channels, hints))
     }
 
     async fn find_seat(&self, uid: &PlayerId, map_id: &str) -> Result<Seat, Refusal> {

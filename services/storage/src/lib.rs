@@ -16,7 +16,10 @@ mod stream_id;
 mod subscription;
 mod topology;
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Context;
 use nythros_types::{Refusal, Secret};
@@ -26,6 +29,8 @@ pub use shard::{Buckets, Shard};
 pub use stream_id::StreamId;
 pub use subscription::Subscription;
 use topology::Topology;
+
+const START_RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// Where a service keeps its data.
 #[derive(Clone, Debug, clap::Args)]
@@ -44,6 +49,9 @@ pub struct RedisConfig {
     /// Replicas that must hold a write before it is acknowledged [default: 1 on Sentinel and Cluster, else 0]
     #[arg(long, env = "NYTHROS_REDIS_REPLICAS")]
     pub redis_replicas: Option<u8>,
+    /// Seconds to keep trying at start, while Redis is not yet up
+    #[arg(long, env = "NYTHROS_REDIS_WAIT_SECONDS", default_value_t = 0)]
+    pub redis_wait_seconds: u16,
 }
 
 fn parse_realm(text: &str) -> Result<String, String> {
@@ -86,8 +94,18 @@ impl Store {
             realm: config.realm.as_str().into(),
             topology: Arc::new(Topology::new(address, replicas)),
         };
-        preflight::check_servers(&store.topology, config.redis_durability).await?;
-        preflight::check_format(&store.shard(service), service, format).await?;
+        let deadline = Instant::now() + Duration::from_secs(config.redis_wait_seconds.into());
+        let check = async || {
+            preflight::check_servers(&store.topology, config.redis_durability).await?;
+            preflight::check_format(&store.shard(service), service, format).await
+        };
+        while let Err(error) = check().await {
+            if Instant::now() >= deadline {
+                return Err(error);
+            }
+            tracing::warn!("waiting: {error:#}");
+            tokio::time::sleep(START_RETRY_PAUSE).await;
+        }
         Ok(store)
     }
 

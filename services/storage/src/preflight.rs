@@ -12,6 +12,7 @@ use crate::{
 };
 
 const MIN_MAJOR_VERSION: u32 = 7;
+const UNSETTLED: &str = "Redis is not ready; if it has no replicas, add one or set NYTHROS_REDIS_REPLICAS=0";
 
 /// How much a Redis must promise about what it has acknowledged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -95,11 +96,10 @@ async fn check_durability(
 
 pub async fn check_format(shard: &Shard, service: &str, known: u32) -> anyhow::Result<()> {
     let key = shard.key("format");
-    let mut stored: Option<String> =
-        shard.query(redis::cmd("GET").arg(&key)).await.context("cannot read the format version")?;
+    let mut stored: Option<String> = shard.query(redis::cmd("GET").arg(&key)).await.context(UNSETTLED)?;
     if stored.is_none() {
         let claim = shard.query(redis::cmd("SET").arg(&key).arg(known).arg("NX").arg("GET")).await;
-        stored = claim.context("cannot store the format version")?;
+        stored = claim.context(UNSETTLED)?;
     }
     match stored {
         Some(stored) if stored != known.to_string() => {

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use nythros_telemetry::{METRICS, Span, metrics::Queue, traces::SpanKind};
 use nythros_types::Refusal;
 use redis::{Cmd, FromRedisValue, Value, aio::MultiplexedConnection};
 use serde::{Serialize, de::DeserializeOwned};
@@ -110,6 +111,9 @@ impl Shard {
     }
 
     async fn send(&self, command: impl Fn() -> Cmd) -> Result<Value, NodeError> {
+        let span = Span::step("redis", SpanKind::Client);
+        span.set("db.system.name", "redis");
+        span.set("db.namespace", &self.prefix);
         let mut reroutes = 0;
         loop {
             let node = self.topology.node_for(self.slot);
@@ -154,7 +158,10 @@ fn unreachable(cause: impl std::fmt::Display) -> Refusal {
 
 fn refusal(error: NodeError) -> Refusal {
     match error {
-        NodeError::Full => Refusal::not_done("storage is overloaded"),
+        NodeError::Full => {
+            METRICS.dropped(Queue::Redis);
+            Refusal::not_done("storage is overloaded")
+        }
         NodeError::Unreachable(cause) => unreachable(cause),
         NodeError::Unknown(cause) => {
             tracing::debug!(cause, "Redis did not answer");

@@ -5,6 +5,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
+use nythros_telemetry::{METRICS, metrics::Queue};
 use parking_lot::Mutex;
 use redis::{ConnectionInfo, PushInfo, PushKind, RedisResult, Value, aio::MultiplexedConnection};
 use tokio::sync::mpsc;
@@ -29,12 +30,15 @@ impl Subscription {
             let mut sender = sender.lock();
             match (push.kind, push.data.pop(), &*sender) {
                 (PushKind::SSubscribe, ..) => {}
-                (PushKind::SMessage, Some(Value::BulkString(message)), Some(open))
-                    if buffered.fetch_add(message.len(), Ordering::Relaxed) < MAX_BUFFERED_BYTES =>
-                {
-                    let _ = open.send(message);
+                (PushKind::SMessage, Some(Value::BulkString(message)), Some(open)) => {
+                    if buffered.fetch_add(message.len(), Ordering::Relaxed) < MAX_BUFFERED_BYTES {
+                        let _ = open.send(message);
+                    } else {
+                        METRICS.dropped(Queue::PubSub);
+                        *sender = None;
+                    }
                 }
-                // A lost connection, a slot that moved away, or a reader that fell behind.
+                // A lost connection, or a slot that moved away.
                 _ => *sender = None,
             }
             Ok::<(), ()>(())

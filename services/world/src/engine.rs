@@ -12,6 +12,7 @@ use nythros_proto::{
     world::{Command, Enter, PlayResponse, command::Action, event::Event},
 };
 use nythros_serving::process::Lifecycle;
+use nythros_telemetry::{METRICS, metrics::Queue};
 use nythros_types::PlayerId;
 use tokio::{
     sync::{mpsc, oneshot},
@@ -100,12 +101,13 @@ impl Engine {
         loop {
             tokio::select! {
                 biased;
-                _ = ticks.tick() => {
+                due = ticks.tick() => {
                     if lifecycle.stopping.is_cancelled() && self.queues.values().all(|queue| queue.stalled) {
                         self.set_owned(vec![false; self.channels.len()]);
                         return self.tick();
                     }
                     self.tick();
+                    METRICS.tick(due.elapsed(), self.seats.len());
                 }
                 Some(message) = self.messages.recv() => self.handle(message),
             }
@@ -119,6 +121,7 @@ impl Engine {
         for (link, response) in self.turn.frames.take() {
             if self.links.get(&link).is_some_and(|sender| sender.try_send(Ok(response)).is_err()) {
                 tracing::warn!(link, "dropped an edge that does not keep up");
+                METRICS.dropped(Queue::WorldLink);
                 self.close_link(link);
             }
         }

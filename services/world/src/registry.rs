@@ -58,9 +58,14 @@ impl Registry {
                     ChannelStatus::Serving
                 });
             }
+            let mut pause = RETRY_INTERVAL;
             match self.report(false).await {
                 Ok(owned) => {
                     failures = 0;
+                    // One that stands by asks often, to take over as soon as a lease is given up.
+                    if owned.iter().all(|owned| *owned) {
+                        pause = HEARTBEAT_INTERVAL;
+                    }
                     let _ = inbox.send(Message::Owned(owned)).await;
                 }
                 Err(cause) => {
@@ -70,7 +75,6 @@ impl Registry {
                     }
                 }
             }
-            let pause = if failures == 0 { HEARTBEAT_INTERVAL } else { RETRY_INTERVAL };
             let _ = tokio::time::timeout(pause, lifecycle.stopping.cancelled()).await;
         }
         let _ = tokio::time::timeout(HEARTBEAT_INTERVAL, self.report(true)).await;

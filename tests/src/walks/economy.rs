@@ -1,9 +1,12 @@
 use super::{enter_map, pick_up, slay};
 use crate::{Target, json, text};
 
-pub async fn economy(target: &Target) {
-    let (mut seller, mut buyer, mut late) =
-        (enter_map(target, "1001").await, enter_map(target, "1002").await, enter_map(target, "1003").await);
+pub async fn economy(target: &Target, [seller_uid, buyer_uid, late_uid]: [&str; 3]) {
+    let (mut seller, mut buyer, mut late) = (
+        enter_map(target, seller_uid).await,
+        enter_map(target, buyer_uid).await,
+        enter_map(target, late_uid).await,
+    );
 
     let drops = slay(&mut seller, "monster-1").await;
     assert_eq!(
@@ -50,9 +53,9 @@ pub async fn economy(target: &Target) {
     buyer.ask("mail:claim", mail.clone()).await.is("economy:result mail:claim already_claimed");
     buyer.ask("mail:delete", mail.clone()).await.is("economy:result mail:delete ok");
 
-    assert_eq!((target.balance("1001").await, target.balance("1002").await), (300, 200));
+    assert_eq!((target.balance(seller_uid).await, target.balance(buyer_uid).await), (300, 200));
     assert_eq!(
-        (target.bag("1001").await, target.bag("1002").await),
+        (target.bag(seller_uid).await, target.bag(buyer_uid).await),
         (json!({"bone": 1, "potion": 1}), json!({"sword": 1}))
     );
     target.assert_audit_balances().await;

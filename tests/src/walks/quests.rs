@@ -5,8 +5,8 @@ async fn rows(client: &mut Client) -> Value {
     client.ask("quest:list", json!({})).await.is("quest:rows")
 }
 
-pub async fn quests(target: &Target) {
-    let mut player = enter_map(target, "1001").await;
+pub async fn quests(target: &Target, uid: &str) {
+    let mut player = enter_map(target, uid).await;
     player.ask("player:revive", json!({})).await.is("player:revive not_ready");
     player.tell("move", json!({"dx": -6, "dy": -6})).await;
 
@@ -53,5 +53,5 @@ pub async fn quests(target: &Target) {
     player.ask("quest:claim", json!({"questId": "talk_elder"})).await.is("quest:result claim ok");
     assert_eq!(rows(&mut player).await["rewarded"], json!([true, false, true]));
     assert!(player.received("item:added").is_empty());
-    assert_eq!(target.bag("1001").await, json!({"bone": 2, "potion": 4}));
+    assert_eq!(target.bag(uid).await, json!({"bone": 2, "potion": 4}));
 }

@@ -67,6 +67,24 @@ async fn after_kill_9_of_everything_all_acknowledged_state_is_there() {
 }
 
 #[tokio::test]
+async fn a_claim_that_comes_before_its_mail_still_marks_it() {
+    let realm = Setup::default().split().start();
+    realm.grant("a", "sword", 1).await;
+    let sell = json!({"op_key": "s", "uid": "a", "item_id": "sword", "count": 1, "price": 1});
+    let listed = realm.call("auction.v1.AuctionService/Sell", sell).await;
+    realm.signal("mail", SIGKILL);
+    let cancel = json!({"op_key": "c", "uid": "a", "auction_id": listed["auction_id"]});
+    let mail_id = realm.call("auction.v1.AuctionService/Cancel", cancel).await["mail_id"].take();
+    let claim = json!({"op_key": "k", "uid": "a", "mail_id": mail_id});
+    eventually("the claim", async || realm.outcome("mail.v1.MailService/Claim", claim.clone()).await == "ok")
+        .await;
+    eventually("the mark", async || {
+        realm.mails("a").await.first().is_some_and(|mail| mail["claimed"] == true)
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn service_resumes_by_itself_after_redis_restarts() {
     let realm = Realm::start();
     let mut player = realm.log_in("1001").await;

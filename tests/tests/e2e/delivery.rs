@@ -108,8 +108,40 @@ async fn sockets_outlive_social_and_a_kick_outlives_a_gap() {
     })
     .await;
     realm.signal("chat", nix::sys::signal::SIGCONT);
-    assert_eq!(kicked.closed().await.0 / 1000, 4);
+    assert_eq!(kicked.closed().await, (4003, "kicked"));
     assert_eq!(realm.presence("a").await["online"], true);
+}
+
+#[tokio::test]
+async fn replacing_social_one_copy_at_a_time_loses_no_push() {
+    let realm = Setup::default().split().with("UNREADY_SECONDS", "1").start();
+    let mut listeners = [realm.join("chat", "a").await, realm.join("chat", "b").await];
+    let (rolling, mut sent) = (std::cell::Cell::new(true), Vec::new());
+    let roll = async {
+        for copy in 0..2 {
+            let old = realm.processes("social").remove(copy);
+            old.signal(SIGTERM);
+            eventually("the copy is back", async || realm.processes("social")[copy].pid != old.pid).await;
+            // The edges look for new copies once a second.
+            tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        }
+        rolling.set(false);
+    };
+    let send = async {
+        while rolling.get() {
+            let payload = json!({"n": sent.len()});
+            realm
+                .call(PUSH, json!({"everyone": true, "type": "count", "payload_json": payload.to_string()}))
+                .await;
+            sent.push(payload);
+            tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+        }
+    };
+    tokio::join!(roll, send);
+    for listener in &mut listeners {
+        listener.ask("guild:join", json!({"guildId": "g"})).await;
+        assert!(listener.received("count") == sent, "each of {} arrives once, in order", sent.len());
+    }
 }
 
 #[tokio::test]

@@ -96,6 +96,8 @@ async fn tokens_have_five_outcomes() {
             .call("auth.v1.TokenService/Issue", json!({"uid": "p", "map_id": "map-1", "scopes": scopes}))
             .await
     };
+    let overlarge = json!({"uid": "p", "scopes": ["chat"], "session": u64::MAX});
+    assert_eq!(realm.outcome("auth.v1.TokenService/Issue", overlarge).await, "invalid_argument");
     let lapsing = issue(json!(["map", "chat"])).await;
     let chat_only = issue(json!(["chat"])).await;
     for role in ["team", "map"] {
@@ -141,6 +143,17 @@ async fn a_token_turned_away_for_its_channel_stays_unspent() {
     set("CHANNEL_STATUS_SERVING").await;
     let _first = realm.dial("map", "first").await.authenticated(token).await;
     refused(&realm, "map", enter("second").await, "auth_failed 403 map_full").await;
+    let listed =
+        async || realm.call("channel.v1.ChannelService/ListChannels", json!({"map_id": "map-2"})).await;
+    eventually("the registry knows that it is full", async || listed().await["channels"][0]["players"] == 1)
+        .await;
+    let waiting = enter("second").await;
+    refused(&realm, "map", waiting.clone(), "auth_failed 403 map_full").await;
+    assert_eq!(
+        realm.call("auth.v1.TokenService/Peek", json!({"token": waiting["token"], "scope": "map"})).await["status"],
+        "TOKEN_STATUS_VALID"
+    );
+    let _replacement = realm.dial("map", "first").await.authenticated(enter("first").await).await;
 
     // A studio's own server runs the dungeon.
     let channels = json!([{"map_id": "dungeon-A", "channel_id": "own", "ws_address": "ws://own.example:1"}]);

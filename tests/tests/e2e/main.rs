@@ -10,5 +10,7 @@ mod login;
 mod mail;
 mod quests;
 mod social;
+mod telemetry;
+mod topologies;
 mod walks;
 mod world;

@@ -15,7 +15,7 @@ end
 
 local function register(uid, role, socket, session, resumed)
   local player = player_of(uid)
-  if session < player.session then return tell_edge(socket, 'evict', ' logged_in_elsewhere') end
+  if session < player.session then return tell_edge(socket, 'evict', ' ' .. player.ended_by) end
   advance_session(uid, player, session, 'logged_in_elsewhere')
 
   local holder = player.sockets[role]

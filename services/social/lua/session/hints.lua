@@ -1,5 +1,6 @@
 -- Reads what the choice of a channel depends on.
--- Arguments: uid. Returns: the player's own place or nil, and those of their team-mates who are online.
+-- Arguments: uid. Returns: the player's own place or nil, whether they hold a seat there, and the places of
+-- their team-mates who are online.
 local uid = ...
 
 local player, mates = player_of(uid), {}
@@ -7,4 +8,4 @@ for _, member in ipairs(player.team and record(TEAMS, player.team).members or {}
   local mate = player_of(member)
   if member ~= uid and next(mate.sockets) then mates[#mates + 1] = mate.place end
 end
-return { own = place_of(player), mates = mates }
+return { own = place_of(player), seated = player.sockets.map ~= nil, mates = mates }

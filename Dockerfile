@@ -4,7 +4,7 @@ ARG BUILDER=rust:1.95-bookworm
 FROM ${BUILDER} AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked --workspace --bins
+RUN cargo build --release --locked --workspace --bin 'nythros*'
 # All that a program needs at run time: the C library, and root certificates for rediss://.
 RUN mkdir /runtime \
  && for library in $(ldd target/release/nythros | grep -o '/[^ ]*'); do cp -L --parents "$library" /runtime; done \

@@ -1,4 +1,4 @@
-# `make run ARGS='--split'` passes flags on to `nythros dev`.
+# `make run ARGS='--split'` passes flags on to `nythros dev`, and likewise for `make bench`.
 ARGS ?=
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 TEST_THREADS ?= 4
@@ -9,14 +9,18 @@ BUILD ?= docker build
 TAG ?= latest
 IMAGES := auth-token social auction-ledger mail quest leaderboard world edge cli
 
-.PHONY: run test lint images e2e redis
+.PHONY: run test bench lint images e2e redis
 
 run: redis
-	cargo build --locked --workspace --bins
+	cargo build --locked --workspace --bin 'nythros*'
 	@exec "$${CARGO_TARGET_DIR:-target}/debug/nythros" dev $(ARGS)
 
 test: redis
 	cargo test --locked --workspace -- --test-threads=$(TEST_THREADS)
+
+bench: redis
+	cargo build --locked --release --workspace --bins
+	@"$${CARGO_TARGET_DIR:-target}/release/bench" $(ARGS)
 
 # Needs buf, luacheck, shellcheck and promtool on PATH.
 lint:

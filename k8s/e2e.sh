@@ -17,7 +17,7 @@ esac
 for tool in "${tools[@]}"; do
   command -v "$tool" >/dev/null || { echo "$tool is not on PATH; install it" >&2 && exit 1; }
 done
-cargo build --locked --example kubernetes
+cargo build --locked --workspace --bin kubernetes
 
 clean_up() {
   local status=$?
@@ -51,4 +51,4 @@ printf 'namespace: %s\nresources: [../e2e]\n' "$name" >"$overlay/kustomization.y
 kubectl create namespace "$name" --save-config
 k8s/new-secret.sh "$name" --from-literal="accounts=$accounts"
 kubectl apply --kustomize "$overlay" >/dev/null
-cargo run --quiet --locked --example kubernetes -- "$name"
+"${CARGO_TARGET_DIR:-target}/debug/kubernetes" "$name"

@@ -50,9 +50,15 @@ pub struct Options {
     /// Use this Redis instead of starting one
     #[arg(long, env = "NYTHROS_REDIS_URL", hide_env_values = true)]
     redis_url: Option<Secret>,
-    /// Run the separate binaries, two copies of each edge and stateless service, and restart any that dies
+    /// Run the separate binaries, and restart any that dies
     #[arg(long, env = "NYTHROS_SPLIT", value_parser = clap::builder::BoolishValueParser::new())]
     split: bool,
+    /// With --split, the copies of each edge
+    #[arg(long, env = "NYTHROS_EDGE_COPIES", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=16))]
+    edge_copies: u8,
+    /// With --split, the copies of each service but the world
+    #[arg(long, env = "NYTHROS_SERVICE_COPIES", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=16))]
+    service_copies: u8,
     /// Accounts to create, as uid=password, comma-separated [default: 1001, 1002 and 1003, password `secret`]
     #[arg(long, env = "NYTHROS_ACCOUNTS", hide_env_values = true)]
     accounts: Option<Secret>,

@@ -34,12 +34,12 @@ fn main() -> ExitCode {
     process::run(
         "nythros",
         &ProcessConfig { log, log_format: LogFormat::Text, threads, unready_seconds: 0, admin_listen: None },
-        async {
+        Box::pin(async {
             match command {
                 Command::Dev(options) => dev::run(options).await,
                 Command::Audit(remote) => audit::run(remote).await,
                 Command::CheckContent { file } => check_content::run(&file),
             }
-        },
+        }),
     )
 }

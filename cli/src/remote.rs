@@ -25,7 +25,7 @@ impl Remote {
     }
 
     pub fn connect(&self, service: &str) -> anyhow::Result<Upstream> {
-        ClientConfig { key: self.key.clone() }.connect(service, &self.address())
+        ClientConfig { key: self.key.clone() }.connect_plain(service, &self.address())
     }
 
     /// A failed call, with what to do about it.

@@ -6,7 +6,6 @@ use std::{future::poll_fn, net::IpAddr, num::NonZeroU32, sync::Arc, time::Durati
 
 use bytes::Bytes;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use nythros_telemetry::METRICS;
 use tokio::{
     net::{TcpStream, tcp::OwnedReadHalf},
     time::{Instant, timeout, timeout_at},
@@ -17,6 +16,7 @@ use crate::{
     Edge, Role, failure,
     frame::Frame,
     login,
+    observed::Observed,
     reader::Reader,
     routes,
     socket::{Close, Socket},
@@ -153,7 +153,7 @@ impl Connection {
                 decoded.map_or_else(|malformed| malformed.request_id, |request| request.request_id),
             ),
         };
-        METRICS.request("websocket", "none", outcome.into(), std::time::Instant::now());
+        Observed::start("").finish(Some(outcome.into()));
         self.send(&error.answering(request_id));
         None
     }

@@ -1,8 +1,9 @@
 //! A request's span and metrics.
 
-use std::{borrow::Cow, time::Instant};
+use std::{borrow::Cow, sync::LazyLock, time::Instant};
 
-use nythros_telemetry::{METRICS, Span, traces::SpanKind};
+use foldhash::HashMap;
+use nythros_telemetry::{Span, metrics::Route, traces::SpanKind};
 
 use crate::codec::vocabulary;
 
@@ -20,25 +21,26 @@ const JSON_ONLY: [&str; 10] = [
     "guild:leave",
 ];
 
+/// Clients choose the type, so only a known one may become a label.
+static KNOWN: LazyLock<HashMap<&str, Route>> = LazyLock::new(|| {
+    let kinds = JSON_ONLY.into_iter().chain((0..=u8::MAX).filter_map(vocabulary::frame_name));
+    kinds.map(|kind| (kind, Route::new("websocket", kind))).collect()
+});
+static UNKNOWN: Route = Route::new("websocket", "none");
+
 pub struct Observed {
     pub span: Span,
-    route: &'static str,
+    route: &'static Route,
     started: Instant,
 }
 
 impl Observed {
     pub fn start(kind: &str) -> Self {
-        // Clients choose the type, so only a known one may become a label.
-        let known = JSON_ONLY
-            .into_iter()
-            .find(|known| *known == kind)
-            .or_else(|| vocabulary::frame_name(vocabulary::frame_code(kind)?));
-        let route = known.unwrap_or("none");
-        // A move calls nothing, and there are very many.
-        let span = if matches!(route, "move" | "none") {
-            Span::none()
-        } else {
-            Span::start(route, SpanKind::Server, "")
+        let (span, route) = match KNOWN.get_key_value(kind) {
+            None => (Span::none(), &UNKNOWN),
+            // A move calls nothing, and there are very many.
+            Some((&"move", route)) => (Span::none(), route),
+            Some((kind, route)) => (Span::start(*kind, SpanKind::Server, ""), route),
         };
         Self { span, route, started: Instant::now() }
     }
@@ -46,6 +48,6 @@ impl Observed {
     pub fn finish(self, refused_because: Option<Cow<'static, str>>) {
         let outcome = refused_because.unwrap_or("ok".into());
         self.span.conclude(&outcome);
-        METRICS.request("websocket", self.route, outcome, self.started);
+        self.route.record(outcome, self.started);
     }
 }

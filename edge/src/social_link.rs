@@ -4,12 +4,9 @@
 
 mod stream;
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
+use foldhash::HashMap;
 use nythros_proto::delivery::{self as proto, AttachRequest, link_event::Event};
 use nythros_telemetry::METRICS;
 use nythros_types::{Refusal, random_hex};

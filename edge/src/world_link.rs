@@ -2,8 +2,9 @@
 
 mod frames;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
+use foldhash::HashMap;
 use futures_util::StreamExt;
 use nythros_proto::{
     session::Assignment,
@@ -66,10 +67,10 @@ impl Worlds {
         if !links.contains_key(address) {
             let world = self
                 .client
-                .connect("world", address)
+                .connect_plain("world", address)
                 .map_err(|error| Refusal::not_done(error.to_string()))?;
             let (commands, queue) = mpsc::channel(MAX_QUEUED_COMMANDS);
-            let link = Arc::new(WorldLink { commands, seats: Mutex::new(Some(HashMap::new())) });
+            let link = Arc::new(WorldLink { commands, seats: Mutex::new(Some(HashMap::default())) });
             tokio::spawn(link.clone().run(world, queue));
             links.insert(address.to_owned(), link);
         }

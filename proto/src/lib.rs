@@ -11,6 +11,7 @@ export!(
     access,
     auction,
     auth,
+    batch,
     channel,
     chat,
     delivery,

@@ -9,10 +9,18 @@ use tokio::{
 };
 use tokio_tungstenite::{
     MaybeTlsStream, WebSocketStream,
-    tungstenite::{self, client::IntoClientRequest},
+    tungstenite::{self, client::IntoClientRequest, protocol::WebSocketConfig},
 };
 
 use crate::PATIENCE;
+
+pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
+
+pub async fn open_socket(request: impl IntoClientRequest + Unpin) -> tungstenite::Result<Socket> {
+    // The default buffer is 128 KiB, and is cleared for each read.
+    let config = WebSocketConfig::default().read_buffer_size(8 << 10);
+    Ok(tokio_tungstenite::connect_async_with_config(request, Some(config), true).await?.0)
+}
 
 /// A frame from the server. On the map line, raw bytes show as a list of numbers.
 #[derive(Clone, Debug, serde::Deserialize)]
@@ -52,7 +60,7 @@ pub struct Client {
     pub inbox: VecDeque<Message>,
     /// The payload of `auth_ok`.
     pub welcome: Value,
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: Socket,
     is_binary: bool,
     requests: u32,
     close: Option<(u16, String)>,
@@ -72,8 +80,12 @@ impl Client {
         if let Some(hops) = forwarded_for {
             request.headers_mut().insert("x-forwarded-for", hops.parse().unwrap());
         }
-        let (socket, _) = tokio_tungstenite::connect_async_with_config(request, None, true).await?;
+        let socket = open_socket(request).await?;
         Ok(Self { inbox: VecDeque::new(), welcome: Value::Null, socket, is_binary, requests: 0, close: None })
+    }
+
+    pub fn into_socket(self) -> Socket {
+        self.socket
     }
 
     /// A failed write shows as the close that follows it.

@@ -12,10 +12,10 @@ pub mod walks;
 
 use std::time::Duration;
 
-pub use client::{Client, Message};
+pub use client::{Client, Message, Socket, open_socket};
 pub use realm::{Realm, Setup, program};
 pub use serde_json::{Value, json};
-pub use target::{Target, fresh_key};
+pub use target::{Target, fresh_key, method};
 use tokio::time::Instant;
 
 /// Only a failing test waits this long.

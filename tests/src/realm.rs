@@ -28,7 +28,7 @@ pub fn program(name: &str) -> Command {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut build = Command::new(env!("CARGO"));
         build
-            .args(["build", "--workspace", "--bins", "--quiet"])
+            .args(["build", "--workspace", "--bin", "nythros*", "--quiet"])
             .args((!cfg!(debug_assertions)).then_some("--release"));
         // Build scripts that watch these variables would otherwise run again.
         for (name, _) in std::env::vars()
@@ -148,12 +148,17 @@ fn processes(folder: &Path) -> Vec<Process> {
     serde_json::from_slice(&fs::read(folder.join("processes.json")).unwrap()).unwrap()
 }
 
-fn target(folder: &Path, port_offset: u16, key: &str) -> Target {
+/// Of each component's copies, by its name.
+fn addresses(folder: &Path) -> HashMap<String, Vec<String>> {
     let mut addresses: HashMap<String, Vec<String>> = HashMap::new();
     processes(folder)
         .into_iter()
         .for_each(|process| addresses.entry(process.name).or_default().push(process.address));
-    Target::new(addresses, key, |_| format!("127.0.0.1:{}", 18290 + port_offset))
+    addresses
+}
+
+fn target(folder: &Path, port_offset: u16, key: &str) -> Target {
+    Target::new(addresses(folder), key, |_| format!("127.0.0.1:{}", 18290 + port_offset))
 }
 
 /// A running `nythros dev`, which ends with the test.
@@ -182,6 +187,17 @@ impl Realm {
         target(self.folder(), self.port_offset, key)
     }
 
+    /// Calls each service's own copies, and not through the one port of `nythros dev`.
+    pub fn direct(&self) -> Target {
+        let addresses = addresses(self.folder());
+        Target::new(addresses.clone(), "dev", |name| addresses[name].join(","))
+    }
+
+    /// That of `nythros dev` itself.
+    pub fn pid(&self) -> i32 {
+        self.child.id() as i32
+    }
+
     pub fn all_processes(&self) -> Vec<Process> {
         processes(self.folder())
     }
@@ -203,7 +219,7 @@ impl Realm {
     /// Signals `nythros dev` itself, and says whether it then ended well.
     pub fn end(&mut self, signal: Signal) -> bool {
         if self.child.try_wait().unwrap().is_none() {
-            kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
+            kill(Pid::from_raw(self.pid()), signal).unwrap();
         }
         self.child.wait().unwrap().success()
     }

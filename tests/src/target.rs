@@ -4,7 +4,7 @@ use bytes::{Buf, BufMut};
 use nythros_serving::{ClientConfig, Upstream};
 use nythros_types::{Refusal, random_hex};
 use prost::Message as _;
-use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor, SerializeOptions};
 use serde_json::{Value, json};
 use tonic::{
     Status,
@@ -20,7 +20,15 @@ pub fn fresh_key() -> String {
     random_hex::<12>()
 }
 
-/// A running deployment.
+/// Describes `ledger.v1.LedgerService/Deposit` and the like.
+pub fn method(name: &str) -> MethodDescriptor {
+    let (service, method) = name.split_once('/').unwrap();
+    let service = CONTRACT.get_service_by_name(&format!("nythros.{service}"));
+    let found = service.and_then(|service| service.methods().find(|candidate| candidate.name() == method));
+    found.unwrap_or_else(|| panic!("there is no {name}"))
+}
+
+/// A running deployment, called as a studio's own server would call it.
 #[derive(Clone)]
 pub struct Target {
     /// The addresses of each edge role's copies.
@@ -38,7 +46,7 @@ impl Target {
             edges,
             services: names
                 .into_iter()
-                .map(|name| (name, client.connect(name, &address_of(name)).unwrap()))
+                .map(|name| (name, client.connect_plain(name, &address_of(name)).unwrap()))
                 .collect(),
         }
     }
@@ -56,9 +64,7 @@ impl Target {
 
     /// Calls `ledger.v1.LedgerService/Deposit` and the like, as grpcurl would. Of a stream, gives the last message.
     pub async fn try_call(&self, name: &str, request: Value) -> Result<Value, Refusal> {
-        let (service, method) = name.split_once('/').unwrap();
-        let service = CONTRACT.get_service_by_name(&format!("nythros.{service}")).unwrap();
-        let method = service.methods().find(|candidate| candidate.name() == method).unwrap();
+        let method = method(name);
         let request = DynamicMessage::deserialize(method.input(), request).unwrap().encode_to_vec();
 
         let mut grpc = tonic::client::Grpc::new(self.upstream(name.split('.').next().unwrap()));

@@ -38,7 +38,7 @@ impl<S> tower::Service<Request<Body>> for Forward<S> {
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let forwarding = self.0.clone().forward(request);
-        Box::pin(async { Ok(forwarding.await.unwrap_or_else(|refusal| Status::from(refusal).into_http())) })
+        Box::pin(async { Ok(forwarding.await.unwrap_or_else(Status::into_http)) })
     }
 }
 
@@ -47,7 +47,7 @@ pub async fn start(plan: &Plan, lifecycle: &Lifecycle) -> anyhow::Result<()> {
     let client = ClientConfig { key: KEY.parse()? };
     macro_rules! forward {
         ($name:literal: $($package:ident::$module:ident::$server:ident),*) => {
-            let upstream = client.connect($name, &plan.addresses($name))?;
+            let upstream = client.connect_plain($name, &plan.addresses($name))?;
             $(host.add(Forward::<$package::$module::$server<()>>(upstream.clone(), PhantomData));)*
         };
     }

@@ -68,11 +68,11 @@ impl Plan {
         let own_redis = options.redis_url.is_none().then(|| reserve(Some(REDIS_PORT))).transpose()?;
         for (name, ..) in SERVICES {
             add(name, false, if options.split { reserve(None)? } else { grpc });
-            if options.split && name != "world" {
+            for _ in (1..options.service_copies).filter(|_| options.split && name != "world") {
                 add(name, false, reserve(None)?);
             }
         }
-        for role in Role::ALL.into_iter().filter(|_| options.split) {
+        for role in (1..options.edge_copies).filter(|_| options.split).flat_map(|_| Role::ALL) {
             add(role.name(), true, reserve(None)?);
         }
 

@@ -26,7 +26,7 @@ use nythros_proto::{
         parcel_service_server::ParcelServiceServer,
     },
 };
-use nythros_serving::{ClientConfig, Host};
+use nythros_serving::{ClientConfig, Host, Starting};
 use nythros_storage::{Acknowledge, RedisConfig, Script, Shard, Store};
 use nythros_types::{Asset, Stack};
 
@@ -82,29 +82,36 @@ fn change_script(includes: &[&str], body: &str) -> Script {
     nythros_once::script(&[&[include_str!("../lua/books.lua")], includes].concat(), body, LedgerError::decode)
 }
 
-pub async fn mount(config: Config, host: &mut Host) -> anyhow::Result<()> {
-    let content = config.content.load()?;
-    let couriers = Couriers {
-        mail: config.client.connect("mail", &config.mail_service)?,
-        quest: config.client.connect("quest", &config.quest_service)?,
-        social: config.client.connect("social", &config.social_service)?,
-    };
-    let shard = Store::open(&config.redis, "ledger", FORMAT_VERSION, Acknowledge::AfterReplicas)
-        .await?
-        .shard("ledger");
-    let outbox = Outbox::start(
-        shard.clone(),
-        &keys::DESTINATIONS,
-        Arc::new(couriers),
-        config.retention,
-        &host.lifecycle.stopping,
-    );
-    let ledger =
-        Ledger { keys: Arc::new(Keys::new(&outbox)), shard, outbox, content, retention: config.retention };
+pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
+    Box::pin(async move {
+        let content = config.content.load()?;
+        let couriers = Couriers {
+            mail: config.client.connect("mail", &config.mail_service)?,
+            quest: config.client.connect("quest", &config.quest_service)?,
+            social: config.client.connect("social", &config.social_service)?,
+        };
+        let shard = Store::open(&config.redis, "ledger", FORMAT_VERSION, Acknowledge::AfterReplicas)
+            .await?
+            .shard("ledger");
+        let outbox = Outbox::start(
+            shard.clone(),
+            &keys::DESTINATIONS,
+            Arc::new(couriers),
+            config.retention,
+            &host.lifecycle.stopping,
+        );
+        let ledger = Ledger {
+            keys: Arc::new(Keys::new(&outbox)),
+            shard,
+            outbox,
+            content,
+            retention: config.retention,
+        };
 
-    host.add(LedgerServiceServer::new(ledger.clone()));
-    host.add(InventoryServiceServer::new(ledger.clone()));
-    host.add(ParcelServiceServer::new(ledger.clone()));
-    host.add(AuctionServiceServer::new(ledger));
-    Ok(())
+        host.add(LedgerServiceServer::new(ledger.clone()));
+        host.add(InventoryServiceServer::new(ledger.clone()));
+        host.add(ParcelServiceServer::new(ledger.clone()));
+        host.add(AuctionServiceServer::new(ledger));
+        Ok(())
+    })
 }

@@ -16,7 +16,7 @@ use anyhow::Context;
 use nythros_proto::auth::{
     account_service_server::AccountServiceServer, token_service_server::TokenServiceServer,
 };
-use nythros_serving::Host;
+use nythros_serving::{Host, Starting};
 use nythros_storage::{Acknowledge, Buckets, RedisConfig, Store};
 use nythros_types::Secret;
 
@@ -45,20 +45,22 @@ pub struct Config {
     redis: RedisConfig,
 }
 
-pub async fn mount(config: Config, host: &mut Host) -> anyhow::Result<()> {
-    let seeds = accounts::parse_seeds(config.accounts.as_ref().map_or("", Secret::expose))
-        .context("NYTHROS_ACCOUNTS")?;
-    let store = Store::open(&config.redis, "auth", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
-    let buckets = Arc::new(Buckets::new(&store, "auth", |shard| shard));
+pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
+    Box::pin(async move {
+        let seeds = accounts::parse_seeds(config.accounts.as_ref().map_or("", Secret::expose))
+            .context("NYTHROS_ACCOUNTS")?;
+        let store = Store::open(&config.redis, "auth", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
+        let buckets = Arc::new(Buckets::new(&store, "auth", |shard| shard));
 
-    let accounts = Accounts {
-        buckets: buckets.clone(),
-        hasher: Hasher::new(config.hash_concurrency.into()).await?,
-        max_attempts: config.auth_max_attempts,
-        lockout_seconds: config.auth_lockout_seconds,
-    };
-    accounts.seed(seeds).await.context("cannot store NYTHROS_ACCOUNTS")?;
-    host.add(AccountServiceServer::new(accounts));
-    host.add(TokenServiceServer::new(Tokens { buckets, life_seconds: config.token_seconds }));
-    Ok(())
+        let accounts = Accounts {
+            buckets: buckets.clone(),
+            hasher: Hasher::new(config.hash_concurrency.into()).await?,
+            max_attempts: config.auth_max_attempts,
+            lockout_seconds: config.auth_lockout_seconds,
+        };
+        accounts.seed(seeds).await.context("cannot store NYTHROS_ACCOUNTS")?;
+        host.add(AccountServiceServer::new(accounts));
+        host.add(TokenServiceServer::new(Tokens { buckets, life_seconds: config.token_seconds }));
+        Ok(())
+    })
 }

@@ -5,7 +5,7 @@ mod store;
 
 use nythros_once::Retention;
 use nythros_proto::leaderboard::leaderboard_service_server::LeaderboardServiceServer;
-use nythros_serving::Host;
+use nythros_serving::{Host, Starting};
 use nythros_storage::{Acknowledge, RedisConfig, Store};
 
 const FORMAT_VERSION: u32 = 1;
@@ -18,8 +18,10 @@ pub struct Config {
     retention: Retention,
 }
 
-pub async fn mount(config: Config, host: &mut Host) -> anyhow::Result<()> {
-    let store = Store::open(&config.redis, "boards", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
-    host.add(LeaderboardServiceServer::new(store::Boards::new(store, config.retention)));
-    Ok(())
+pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
+    Box::pin(async move {
+        let store = Store::open(&config.redis, "boards", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
+        host.add(LeaderboardServiceServer::new(store::Boards::new(store, config.retention)));
+        Ok(())
+    })
 }

@@ -11,7 +11,7 @@ mod store;
 
 use nythros_once::Retention;
 use nythros_proto::mail::mail_service_server::MailServiceServer;
-use nythros_serving::{ClientConfig, Host};
+use nythros_serving::{ClientConfig, Host, Starting};
 use nythros_storage::{Acknowledge, Buckets, RedisConfig, Store};
 
 use crate::{post_office::PostOffice, store::Mailboxes};
@@ -34,11 +34,18 @@ pub struct Config {
     retention: Retention,
 }
 
-pub async fn mount(config: Config, host: &mut Host) -> anyhow::Result<()> {
-    let ledger = config.client.connect("auction-ledger", &config.ledger_service)?;
-    let social = config.client.connect("social", &config.social_service)?;
-    let store = Store::open(&config.redis, "mail", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
-    let mailboxes = Mailboxes(Buckets::new(&store, "mail", |shard| shard));
-    host.add(MailServiceServer::new(PostOffice { mailboxes, ledger, social, retention: config.retention }));
-    Ok(())
+pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
+    Box::pin(async move {
+        let ledger = config.client.connect("auction-ledger", &config.ledger_service)?;
+        let social = config.client.connect("social", &config.social_service)?;
+        let store = Store::open(&config.redis, "mail", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
+        let mailboxes = Mailboxes(Buckets::new(&store, "mail", |shard| shard));
+        host.add(MailServiceServer::new(PostOffice {
+            mailboxes,
+            ledger,
+            social,
+            retention: config.retention,
+        }));
+        Ok(())
+    })
 }

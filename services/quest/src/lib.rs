@@ -15,7 +15,7 @@ use std::sync::Arc;
 use nythros_content::ContentConfig;
 use nythros_once::{Outbox, Retention};
 use nythros_proto::quest::quest_service_server::QuestServiceServer;
-use nythros_serving::{ClientConfig, Host};
+use nythros_serving::{ClientConfig, Host, Starting};
 use nythros_storage::{Acknowledge, Buckets, RedisConfig, Store};
 
 use crate::{book::QuestBook, courier::Paymaster, store::Quests};
@@ -37,13 +37,21 @@ pub struct Config {
     retention: Retention,
 }
 
-pub async fn mount(config: Config, host: &mut Host) -> anyhow::Result<()> {
-    let book = QuestBook::new(config.content.load()?);
-    let paymaster = Arc::new(Paymaster(config.client.connect("auction-ledger", &config.ledger_service)?));
-    let store = Store::open(&config.redis, "quest", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
-    let buckets = Buckets::new(&store, "quest", |shard| {
-        Outbox::start(shard, &[store::LEDGER], paymaster.clone(), config.retention, &host.lifecycle.stopping)
-    });
-    host.add(QuestServiceServer::new(Quests { book, buckets, retention: config.retention }));
-    Ok(())
+pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
+    Box::pin(async move {
+        let book = QuestBook::new(config.content.load()?);
+        let paymaster = Arc::new(Paymaster(config.client.connect("auction-ledger", &config.ledger_service)?));
+        let store = Store::open(&config.redis, "quest", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
+        let buckets = Buckets::new(&store, "quest", |shard| {
+            Outbox::start(
+                shard,
+                &[store::LEDGER],
+                paymaster.clone(),
+                config.retention,
+                &host.lifecycle.stopping,
+            )
+        });
+        host.add(QuestServiceServer::new(Quests { book, buckets, retention: config.retention }));
+        Ok(())
+    })
 }

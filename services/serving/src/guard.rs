@@ -1,9 +1,8 @@
-//! The layer in front of every RPC: the caller's key and role, a bound on open calls, a deadline, and
-//! the call's span and metrics.
+//! The layer in front of every RPC: its route, the caller's key and role, a bound on open calls, a
+//! deadline, and the call's span and metrics.
 
 use std::{
     borrow::Cow,
-    collections::HashMap,
     convert::Infallible,
     pin::Pin,
     sync::Arc,
@@ -11,66 +10,139 @@ use std::{
     time::{Duration, Instant},
 };
 
-use http::{Request, Response};
+use foldhash::HashMap;
+use http::{Request, Response, Uri};
 use nythros_proto::{METHODS, Method};
 use nythros_telemetry::{
     METRICS, Span,
-    metrics::Queue,
+    metrics::{Queue, Route},
     traces::{SpanKind, TRACEPARENT},
 };
 use nythros_types::{Refusal, refusal::AccessError};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tonic::{Status, body::Body, service::Routes};
-use tower::Service;
+use tokio::sync::Semaphore;
+use tonic::{Status, body::Body};
+use tower::{Service, util::BoxCloneSyncService};
 
-use crate::keys::KeyRing;
+use crate::{Caller, keys::KeyRing};
 
 const MAX_OPEN_CALLS: usize = 16_384;
 /// For a stream, this bounds only the wait for its response headers.
 const CALL_DEADLINE: Duration = Duration::from_secs(10);
 
-struct Rules {
+pub(crate) type Handler = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
+/// By the service's full name.
+pub(crate) type Handlers = HashMap<&'static str, Handler>;
+
+struct Rule {
+    method: &'static Method,
+    uri: Uri,
+    metrics: Route,
+}
+
+struct Gate {
     keys: KeyRing,
-    methods: HashMap<&'static str, &'static Method>,
-    open_calls: Arc<Semaphore>,
+    rules: HashMap<&'static str, Rule>,
+    open_calls: Semaphore,
 }
 
 #[derive(Clone)]
 pub(crate) struct Guard {
-    routes: Routes,
-    rules: Arc<Rules>,
+    gate: Arc<Gate>,
+    handlers: Arc<Handlers>,
 }
 
 impl Guard {
-    pub fn new(routes: Routes, keys: KeyRing) -> Self {
-        let methods = METHODS.iter().map(|method| (method.path, method)).collect();
-        Self {
-            routes,
-            rules: Arc::new(Rules { keys, methods, open_calls: Arc::new(Semaphore::new(MAX_OPEN_CALLS)) }),
+    pub fn new(handlers: Handlers, keys: KeyRing) -> Self {
+        let rule = |method: &'static Method| {
+            let metrics = Route::new("grpc", &method.path[1..]);
+            (method.path, Rule { method, uri: Uri::from_static(method.path), metrics })
+        };
+        let rules = METHODS.iter().map(rule).collect();
+        let gate = Gate { keys, rules, open_calls: Semaphore::new(MAX_OPEN_CALLS) };
+        Self { gate: Arc::new(gate), handlers: Arc::new(handlers) }
+    }
+
+    /// The same gate, with one more service behind it.
+    pub fn with(&self, name: &'static str, handler: Handler) -> Self {
+        let mut handlers = Handlers::clone(&self.handlers);
+        handlers.insert(name, handler);
+        Self { gate: self.gate.clone(), handlers: Arc::new(handlers) }
+    }
+
+    /// Runs a unary call for a caller whose key has been checked.
+    pub async fn call_as(
+        &self,
+        caller: &Arc<Caller>,
+        path: &str,
+        traceparent: &str,
+        body: Body,
+    ) -> Response<Body> {
+        let Some(rule) = self.gate.rules.get(path).filter(|rule| !rule.method.streaming) else {
+            return refuse(AccessError::RoleNotAllowed);
+        };
+        let mut request = Request::new(body);
+        *request.uri_mut() = rule.uri.clone();
+        self.observe(rule, Ok(caller), traceparent, request).await
+    }
+
+    async fn call_with_key(self, request: Request<Body>) -> Response<Body> {
+        let (path, caller) = (request.uri().path(), self.gate.keys.identify(request.headers()));
+        match (self.gate.rules.get(path), caller) {
+            (Some(rule), caller) => {
+                let parent = request.headers().get(TRACEPARENT).and_then(|header| header.to_str().ok());
+                let parent = parent.unwrap_or_default().to_owned();
+                self.observe(rule, caller, &parent, request).await
+            }
+            // Probes carry no key, and must get through when the server is full.
+            _ if path.starts_with("/grpc.health.v1.Health/") => self.handle(request).await,
+            (None, Ok(_)) if path.starts_with("/grpc.reflection.") => self.handle(request).await,
+            (None, caller) => refuse(caller.err().unwrap_or(AccessError::RoleNotAllowed)),
         }
     }
 
-    fn admit(&self, request: &mut Request<Body>) -> Result<Option<OwnedSemaphorePermit>, Refusal> {
-        let path = request.uri().path();
-        // Probes carry no key, and must get through when the server is full.
-        if path.starts_with("/grpc.health.v1.Health/") {
-            return Ok(None);
-        }
+    async fn observe(
+        &self,
+        Rule { method, metrics, .. }: &Rule,
+        caller: Result<&Arc<Caller>, AccessError>,
+        traceparent: &str,
+        mut request: Request<Body>,
+    ) -> Response<Body> {
+        let started = Instant::now();
         // The key comes before the bound, so that strangers cannot use the places up.
-        let caller = self.rules.keys.identify(request.headers())?;
-        let allowed = match self.rules.methods.get(path) {
-            Some(method) => caller.has_any(method.roles),
-            None => path.starts_with("/grpc.reflection."),
+        let allowed = caller.and_then(|caller| {
+            caller.has_any(method.roles).then_some(caller).ok_or(AccessError::RoleNotAllowed)
+        });
+        // Streams and heartbeats are not part of anything that anyone asked for.
+        let span = match allowed.is_err() || method.streaming || method.path.ends_with("/Heartbeat") {
+            true => Span::none(),
+            false => Span::start(&method.path[1..], SpanKind::Server, traceparent),
         };
-        if !allowed {
-            return Err(AccessError::RoleNotAllowed.into());
-        }
-        request.extensions_mut().insert(caller.clone());
-        let place = self.rules.open_calls.clone().try_acquire_owned();
-        place.map(Some).map_err(|_| {
-            METRICS.dropped(Queue::Calls);
-            Refusal::not_done("the service is overloaded")
-        })
+        let response = match allowed.map(|caller| (caller, self.gate.open_calls.try_acquire())) {
+            Err(refusal) => refuse(refusal),
+            Ok((_, Err(_))) => {
+                METRICS.dropped(Queue::Calls);
+                refuse(Refusal::not_done("the service is overloaded"))
+            }
+            Ok((caller, Ok(_place))) => {
+                request.extensions_mut().insert(caller.clone());
+                let handling = tokio::time::timeout(CALL_DEADLINE, span.over(self.handle(request)));
+                handling.await.unwrap_or_else(|_| refuse(Refusal::outcome_unknown("the call took too long")))
+            }
+        };
+        let outcome = outcome_of(&response);
+        span.conclude(&outcome);
+        metrics.record(outcome, started);
+        response
+    }
+
+    async fn handle(&self, request: Request<Body>) -> Response<Body> {
+        let service = request.uri().path().split('/').nth(1).unwrap_or_default();
+        let Some(handler) = self.handlers.get(service) else {
+            return Status::unimplemented(format!("this process does not serve {service}")).into_http();
+        };
+        // Generated servers are always ready.
+        let Ok(response) = handler.clone().call(request).await;
+        response
     }
 }
 
@@ -83,41 +155,14 @@ impl Service<Request<Body>> for Guard {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        let started = Instant::now();
-        let method = self.rules.methods.get(request.uri().path()).copied();
-        let admitted = self.admit(&mut request);
-        let span = match method {
-            Some(method) if admitted.is_ok() => span_for(method, &request),
-            _ => Span::none(),
-        };
-        let admitted = admitted.map(|place| (place, span.over(self.routes.call(request))));
-        Box::pin(async move {
-            let refuse = |refusal: Refusal| Status::from(refusal).into_http();
-            let response = match admitted {
-                Ok((_place, handling)) => match tokio::time::timeout(CALL_DEADLINE, handling).await {
-                    Ok(Ok(response)) => response,
-                    Err(_) => refuse(Refusal::outcome_unknown("the call took too long")),
-                },
-                Err(refusal) => refuse(refusal),
-            };
-            if let Some(method) = method {
-                let outcome = outcome_of(&response);
-                span.conclude(&outcome);
-                METRICS.request("grpc", &method.path[1..], outcome, started);
-            }
-            Ok(response)
-        })
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
+        let guard = self.clone();
+        Box::pin(async move { Ok(guard.call_with_key(request).await) })
     }
 }
 
-/// Streams and heartbeats are not part of anything that anyone asked for.
-fn span_for(method: &'static Method, request: &Request<Body>) -> Span {
-    if method.streaming || method.path.ends_with("/Heartbeat") {
-        return Span::none();
-    }
-    let parent = request.headers().get(TRACEPARENT).and_then(|header| header.to_str().ok());
-    Span::start(&method.path[1..], SpanKind::Server, parent.unwrap_or_default())
+fn refuse(refusal: impl Into<Refusal>) -> Response<Body> {
+    Status::from(refusal.into()).into_http()
 }
 
 fn outcome_of(response: &Response<Body>) -> Cow<'static, str> {

@@ -3,20 +3,21 @@
 use std::{convert::Infallible, io, net::SocketAddr, process::ExitCode, time::Duration};
 
 use anyhow::{Context, anyhow};
+use nythros_proto::batch::batch_service_server::{self, BatchServiceServer};
 use nythros_types::Secret;
 use tokio::net::{TcpListener, TcpSocket};
 use tonic::{
     Status,
     body::Body,
     server::NamedService,
-    service::RoutesBuilder,
     transport::{Server, server::TcpIncoming},
 };
 use tonic_health::ServingStatus;
 use tower::Service;
 
 use crate::{
-    guard::Guard,
+    exchange::{self, Exchange},
+    guard::{Guard, Handler, Handlers},
     keys::KeyRing,
     process::{self, Lifecycle, ProcessConfig},
 };
@@ -29,6 +30,9 @@ pub(crate) const CONNECTION_WINDOW_BYTES: u32 = 32 << 20;
 
 /// What a unary handler returns.
 pub type Reply<T> = Result<tonic::Response<T>, Status>;
+
+/// Boxed where it is written, so that each binary does not compile all that it starts once more.
+pub type Starting<'a> = futures_util::future::LocalBoxFuture<'a, anyhow::Result<()>>;
 
 pub fn reply<T>(message: T) -> Reply<T> {
     Ok(tonic::Response::new(message))
@@ -67,8 +71,7 @@ pub struct Host {
     pub address: SocketAddr,
     listener: TcpListener,
     keys: KeyRing,
-    routes: RoutesBuilder,
-    names: Vec<&'static str>,
+    handlers: Handlers,
 }
 
 impl Host {
@@ -76,14 +79,7 @@ impl Host {
         let keys = KeyRing::parse(config.keys.expose()).context("NYTHROS_KEYS")?;
         let listener = bind(config.listen, "set NYTHROS_LISTEN")?;
         let address = listener.local_addr()?;
-        Ok(Self {
-            lifecycle: lifecycle.clone(),
-            address,
-            listener,
-            keys,
-            routes: RoutesBuilder::default(),
-            names: Vec::new(),
-        })
+        Ok(Self { lifecycle: lifecycle.clone(), address, listener, keys, handlers: Handlers::default() })
     }
 
     pub fn add<S>(&mut self, service: S)
@@ -92,14 +88,17 @@ impl Host {
         S: NamedService + Clone + Send + Sync + 'static,
         S::Future: Send + 'static,
     {
-        self.names.push(S::NAME);
-        self.routes.add_service(service);
+        self.handlers.insert(S::NAME, Handler::new(service));
     }
 
     /// Serves until the lifecycle is stopping, then finishes the open calls.
-    pub async fn start(mut self) -> anyhow::Result<()> {
+    pub fn start(self) -> Starting<'static> {
+        Box::pin(self.serve())
+    }
+
+    async fn serve(mut self) -> anyhow::Result<()> {
         let (health, health_service) = tonic_health::server::health_reporter();
-        let names: Vec<&str> = self.names.iter().copied().chain([""]).collect();
+        let names: Vec<&str> = self.handlers.keys().copied().chain([""]).collect();
         for name in &names {
             health.set_service_status(name, ServingStatus::Serving).await;
         }
@@ -109,10 +108,16 @@ impl Host {
                 .register_encoded_file_descriptor_set(nythros_proto::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET);
-            self.names.iter().fold(builder, |builder, name| builder.with_service_name(*name))
+            let served = self.handlers.keys().chain([&batch_service_server::SERVICE_NAME]);
+            served.fold(builder, |builder, name| builder.with_service_name(*name))
         };
         let (v1, v1alpha) = (reflection().build_v1()?, reflection().build_v1alpha()?);
-        self.routes.add_service(v1).add_service(v1alpha);
+        self.add(v1);
+        self.add(v1alpha);
+        let guard = Guard::new(self.handlers, self.keys);
+        let exchange = Exchange { guard: guard.clone(), stopping: self.lifecycle.stopping.clone() };
+        let exchange =
+            BatchServiceServer::new(exchange).max_decoding_message_size(exchange::MAX_MESSAGE_BYTES);
 
         let unready = self.lifecycle.unready.clone();
         tokio::spawn(async move {
@@ -128,7 +133,7 @@ impl Host {
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
             .max_concurrent_streams(None)
             .serve_with_incoming_shutdown(
-                Guard::new(self.routes.routes().prepare(), self.keys),
+                guard.with(batch_service_server::SERVICE_NAME, Handler::new(exchange)),
                 TcpIncoming::from(self.listener).with_nodelay(Some(true)),
                 self.lifecycle.stopping.clone().cancelled_owned(),
             );
@@ -154,10 +159,7 @@ struct ServiceSettings<C: clap::Args> {
 }
 
 /// The whole `main` of a service's binary.
-pub fn service_main<C: clap::Args>(
-    name: &'static str,
-    mount: impl AsyncFnOnce(C, &mut Host) -> anyhow::Result<()>,
-) -> ExitCode {
+pub fn service_main<C: clap::Args>(name: &'static str, mount: fn(C, &mut Host) -> Starting<'_>) -> ExitCode {
     let ServiceSettings { service, server, process } = process::settings(name);
     process::serve(name, &process, async |lifecycle| {
         let mut host = Host::bind(&server, lifecycle)?;

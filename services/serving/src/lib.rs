@@ -6,13 +6,14 @@
 //! - [`Upstream`]: a gRPC connection that spreads calls over the live copies of a service.
 
 pub mod admin;
+mod exchange;
 mod guard;
 mod host;
 mod keys;
 pub mod process;
 mod upstream;
 
-pub use host::{Host, Reply, ServerConfig, bind, reply, service_main};
+pub use host::{Host, Reply, ServerConfig, Starting, bind, reply, service_main};
 pub use keys::{Caller, split};
 pub use upstream::{ClientConfig, Upstream, settle};
 

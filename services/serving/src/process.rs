@@ -86,7 +86,7 @@ pub fn one_line(error: &clap::Error) -> String {
 }
 
 /// Sets up logs and the runtime, runs `main`, and turns its error into one line and an exit code.
-pub fn run(name: &str, config: &ProcessConfig, main: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
+pub fn run(name: &str, config: &ProcessConfig, main: crate::Starting<'_>) -> ExitCode {
     logs::start(&config.log, config.log_format);
     // The usual soft limit of 1,024 files is far below an edge's sockets.
     if let Ok((_, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
@@ -136,22 +136,26 @@ pub fn serve(
     config: &ProcessConfig,
     start: impl AsyncFnOnce(&Lifecycle) -> anyhow::Result<()>,
 ) -> ExitCode {
-    run(name, config, async {
-        let mut terminated = std::pin::pin!(termination()?);
-        let lifecycle = Lifecycle::default();
-        if let Some(address) = config.admin_listen {
-            crate::admin::start(address, &lifecycle)?;
-        }
-        tokio::select! {
-            started = start(&lifecycle) => started?,
-            () = &mut terminated => return Ok(()),
-        }
-        lifecycle.ready.cancel();
-        terminated.await;
-        tracing::info!("stopping");
-        lifecycle.unready.cancel();
-        tokio::time::sleep(Duration::from_secs(config.unready_seconds.into())).await;
-        lifecycle.stop().await;
-        Ok(())
-    })
+    run(
+        name,
+        config,
+        Box::pin(async {
+            let mut terminated = std::pin::pin!(termination()?);
+            let lifecycle = Lifecycle::default();
+            if let Some(address) = config.admin_listen {
+                crate::admin::start(address, &lifecycle)?;
+            }
+            tokio::select! {
+                started = start(&lifecycle) => started?,
+                () = &mut terminated => return Ok(()),
+            }
+            lifecycle.ready.cancel();
+            terminated.await;
+            tracing::info!("stopping");
+            lifecycle.unready.cancel();
+            tokio::time::sleep(Duration::from_secs(config.unready_seconds.into())).await;
+            lifecycle.stop().await;
+            Ok(())
+        }),
+    )
 }

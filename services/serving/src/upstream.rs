@@ -1,5 +1,6 @@
 //! Calling another service.
 
+mod batcher;
 mod pool;
 
 use std::{
@@ -11,9 +12,10 @@ use std::{
 };
 
 use anyhow::Context as _;
-use http::{HeaderValue, Request, Response, Uri, header::AUTHORIZATION, uri::Authority};
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Request, Response, header::AUTHORIZATION, uri::Authority};
 use http_body_util::{BodyExt, Full};
-use nythros_proto::METHODS;
+use nythros_proto::{METHODS, batch::ExchangeResponse};
 use nythros_telemetry::traces;
 use nythros_types::{Refusal, Secret, refusal::OUTCOME_UNKNOWN};
 use pool::Pool;
@@ -38,6 +40,15 @@ pub struct ClientConfig {
 impl ClientConfig {
     /// `addresses` is `host:port`, or several separated by commas. Each address of a name is used.
     pub fn connect(&self, service: &str, addresses: &str) -> anyhow::Result<Upstream> {
+        self.upstream(service, addresses, true)
+    }
+
+    /// The same without batching: each call is an HTTP/2 stream of its own.
+    pub fn connect_plain(&self, service: &str, addresses: &str) -> anyhow::Result<Upstream> {
+        self.upstream(service, addresses, false)
+    }
+
+    fn upstream(&self, service: &str, addresses: &str, batched: bool) -> anyhow::Result<Upstream> {
         let mut authorization: HeaderValue =
             format!("Bearer {}", self.key.expose()).parse().context("NYTHROS_KEY must be printable ASCII")?;
         authorization.set_sensitive(true);
@@ -46,51 +57,77 @@ impl ClientConfig {
             .map(|name| name.trim().parse().ok().filter(|name: &Authority| name.port().is_some()))
             .collect::<Option<_>>()
             .with_context(|| format!("the address of {service} must be host:port, not {addresses:?}"))?;
-        Ok(Upstream { pool: Pool::start(service, names), authorization })
+        Ok(Upstream(Pool::start(service, names, authorization, batched)))
     }
 }
 
 /// A connection to every live copy of one service. Pass a clone to any generated client.
 #[derive(Clone)]
-pub struct Upstream {
-    pool: Arc<Pool>,
-    authorization: HeaderValue,
-}
+pub struct Upstream(Arc<Pool>);
 
 impl Upstream {
     /// Sends a call as it is, under whatever key it carries.
-    pub async fn forward(self, request: Request<Body>) -> Result<Response<Body>, Refusal> {
-        let sending = tokio::time::timeout(CALL_DEADLINE, self.send(request));
+    pub async fn forward(self, request: Request<Body>) -> Result<Response<Body>, Status> {
+        self.send(request, false).await
+    }
+
+    async fn send(self, request: Request<Body>, with_own_key: bool) -> Result<Response<Body>, Status> {
+        let sending = tokio::time::timeout(CALL_DEADLINE, self.offer(request, with_own_key));
         sending.await.unwrap_or_else(|_| Err(self.no_answer()))
     }
 
-    async fn send(&self, request: Request<Body>) -> Result<Response<Body>, Refusal> {
-        let (mut head, body) = request.into_parts();
-        let mut uri = head.uri.into_parts();
-        (uri.scheme, uri.authority) = (Some(http::uri::Scheme::HTTP), Some(self.pool.authority()));
-        head.uri = Uri::from_parts(uri).map_err(|_| Refusal::internal())?;
+    async fn offer(&self, request: Request<Body>, with_own_key: bool) -> Result<Response<Body>, Status> {
+        let ((head, body), traceparent) = (request.into_parts(), traces::traceparent().unwrap_or_default());
+        let plain = |body| {
+            let mut head = head.clone();
+            head.uri = self.0.locate(head.uri);
+            if with_own_key {
+                head.headers.insert(AUTHORIZATION, self.0.key.clone());
+            }
+            if let Some(parent) = traceparent.parse().ok().filter(|_| !traceparent.is_empty()) {
+                head.headers.insert(traces::TRACEPARENT, parent);
+            }
+            Request::from_parts(head, body)
+        };
 
         if METHODS.iter().any(|method| method.streaming && method.path == head.uri.path()) {
-            let response = self.pool.pick().await?.send_request(Request::from_parts(head, body)).await;
+            let response = self.0.pick().await?.connection.clone().send_request(plain(body)).await;
             return Ok(response.map_err(|_| self.no_answer())?.map(Body::new));
         }
         // A unary request is kept whole, so that it can go to another copy if the first is stopping.
         let message =
             body.collect().await.map_err(|_| Refusal::not_done("the request broke off"))?.to_bytes();
         for _ in 0..MAX_OFFERS {
-            let request = Request::from_parts(head.clone(), Body::new(Full::new(message.clone())));
-            match self.pool.pick().await?.try_send_request(request).await {
+            let copy = self.0.pick().await?;
+            let batcher = copy.batcher.as_ref().filter(|_| with_own_key);
+            if let Some(answer) =
+                batcher.and_then(|batcher| batcher.send(head.uri.path(), &message, &traceparent))
+            {
+                return unpack(answer.await.map_err(|_| self.no_answer())?);
+            }
+            let request = plain(Body::new(Full::new(message.clone())));
+            match Box::pin(copy.connection.clone().try_send_request(request)).await {
                 Ok(response) => return Ok(response.map(Body::new)),
                 Err(error) if error.message().is_some() || was_turned_away(error.error()) => {}
                 Err(_) => return Err(self.no_answer()),
             }
         }
-        Err(self.pool.unreachable())
+        Err(self.0.unreachable().into())
     }
 
-    fn no_answer(&self) -> Refusal {
-        Refusal::outcome_unknown(format!("{} did not answer", self.pool.service))
+    fn no_answer(&self) -> Status {
+        Refusal::outcome_unknown(format!("{} did not answer", self.0.service)).into()
     }
+}
+
+fn unpack(ExchangeResponse { code, body, message, .. }: ExchangeResponse) -> Result<Response<Body>, Status> {
+    if code != 0 {
+        return Err(Status::with_details(code.into(), message, body));
+    }
+    let trailers = HeaderMap::from_iter([(Status::GRPC_STATUS, HeaderValue::from_static("0"))]);
+    Ok(Response::new(Body::new(
+        Full::<Bytes>::new(body).with_trailers(std::future::ready(Some(Ok(trailers)))),
+    )))
 }
 
 /// Whether HTTP/2 promises that the server never began the call (RFC 9113, section 8.7).
@@ -109,13 +146,8 @@ impl tower::Service<Request<Body>> for Upstream {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        request.headers_mut().insert(AUTHORIZATION, self.authorization.clone());
-        if let Some(parent) = traces::traceparent().and_then(|parent| parent.parse().ok()) {
-            request.headers_mut().insert(traces::TRACEPARENT, parent);
-        }
-        let upstream = self.clone();
-        Box::pin(async move { Ok(upstream.forward(request).await?) })
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
+        Box::pin(self.clone().send(request, true))
     }
 }
 

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use nythros_content::{Content, ContentConfig};
 use nythros_proto as proto;
-use nythros_serving::{ClientConfig, Host, Upstream, process::Lifecycle};
+use nythros_serving::{ClientConfig, Host, Starting, Upstream, process::Lifecycle};
 use nythros_storage::{Acknowledge, RedisConfig, Store};
 
 use crate::graph::{Graph, Lifetimes};
@@ -71,26 +71,28 @@ struct Social {
     lifecycle: Lifecycle,
 }
 
-pub async fn mount(config: Config, host: &mut Host) -> anyhow::Result<()> {
-    let content = config.content.load()?;
-    let auth = config.client.connect("auth-token", &config.auth_service)?;
-    let shard = Store::open(&config.redis, "social", FORMAT_VERSION, Acknowledge::AfterPrimary)
-        .await?
-        .shard("social");
-    let graph = Arc::new(Graph::new(shard, config.lifetimes));
-    host.lifecycle.spawn(sweeper::run(graph.clone()));
+pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
+    Box::pin(async move {
+        let content = config.content.load()?;
+        let auth = config.client.connect("auth-token", &config.auth_service)?;
+        let shard = Store::open(&config.redis, "social", FORMAT_VERSION, Acknowledge::AfterPrimary)
+            .await?
+            .shard("social");
+        let graph = Arc::new(Graph::new(shard, config.lifetimes));
+        host.lifecycle.spawn(sweeper::run(graph.clone()));
 
-    let social =
-        Arc::new(Social { graph, content, auth, login: config.login, lifecycle: host.lifecycle.clone() });
-    host.add(proto::session::session_service_server::SessionServiceServer::from_arc(social.clone()));
-    host.add(proto::presence::presence_service_server::PresenceServiceServer::from_arc(social.clone()));
-    host.add(proto::channel::channel_service_server::ChannelServiceServer::from_arc(social.clone()));
-    host.add(proto::delivery::link_service_server::LinkServiceServer::from_arc(social.clone()));
-    host.add(proto::delivery::push_service_server::PushServiceServer::from_arc(social.clone()));
-    host.add(proto::chat::chat_service_server::ChatServiceServer::from_arc(social.clone()));
-    host.add(proto::team::team_service_server::TeamServiceServer::from_arc(social.clone()));
-    host.add(proto::guild::guild_service_server::GuildServiceServer::from_arc(social.clone()));
-    host.add(proto::friend::friend_service_server::FriendServiceServer::from_arc(social.clone()));
-    host.add(proto::feed::feed_service_server::FeedServiceServer::from_arc(social));
-    Ok(())
+        let social =
+            Arc::new(Social { graph, content, auth, login: config.login, lifecycle: host.lifecycle.clone() });
+        host.add(proto::session::session_service_server::SessionServiceServer::from_arc(social.clone()));
+        host.add(proto::presence::presence_service_server::PresenceServiceServer::from_arc(social.clone()));
+        host.add(proto::channel::channel_service_server::ChannelServiceServer::from_arc(social.clone()));
+        host.add(proto::delivery::link_service_server::LinkServiceServer::from_arc(social.clone()));
+        host.add(proto::delivery::push_service_server::PushServiceServer::from_arc(social.clone()));
+        host.add(proto::chat::chat_service_server::ChatServiceServer::from_arc(social.clone()));
+        host.add(proto::team::team_service_server::TeamServiceServer::from_arc(social.clone()));
+        host.add(proto::guild::guild_service_server::GuildServiceServer::from_arc(social.clone()));
+        host.add(proto::friend::friend_service_server::FriendServiceServer::from_arc(social.clone()));
+        host.add(proto::feed::feed_service_server::FeedServiceServer::from_arc(social));
+        Ok(())
+    })
 }

@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    sync::LazyLock,
+    sync::{LazyLock, OnceLock},
     time::{Duration, Instant},
 };
 
@@ -34,6 +34,34 @@ pub struct Metrics {
     outbox_parked: Family<Labels<1>, Gauge>,
     tick_seconds: Histograms<0>,
     world_players: Family<Labels<0>, Gauge>,
+}
+
+/// One route's metrics. They are looked up once, and show from its first request.
+pub struct Route {
+    labels: Labels<2>,
+    seconds: OnceLock<Histogram>,
+    successes: OnceLock<Counter>,
+}
+
+impl Route {
+    pub const fn new(protocol: &'static str, route: &'static str) -> Self {
+        let labels = [("protocol", Cow::Borrowed(protocol)), ("route", Cow::Borrowed(route))];
+        Self { labels, seconds: OnceLock::new(), successes: OnceLock::new() }
+    }
+
+    /// `outcome` is `ok` or a refusal's reason.
+    pub fn record(&self, outcome: Cow<'static, str>, started: Instant) {
+        let seconds = self.seconds.get_or_init(|| METRICS.request_seconds.get_or_create_owned(&self.labels));
+        seconds.observe(started.elapsed().as_secs_f64());
+        let counter = |outcome| {
+            let [protocol, route] = self.labels.clone();
+            METRICS.requests.get_or_create_owned(&[protocol, route, ("outcome", outcome)])
+        };
+        match outcome == "ok" {
+            true => self.successes.get_or_init(|| counter(outcome)).inc(),
+            false => counter(outcome).inc(),
+        };
+    }
 }
 
 /// A bounded queue that can turn work away.
@@ -100,21 +128,6 @@ impl Metrics {
         let mut text = String::new();
         encode(&mut text, &self.registry).expect("writing to a String cannot fail");
         text
-    }
-
-    /// `outcome` is `ok` or a refusal's reason.
-    pub fn request(
-        &self,
-        protocol: &'static str,
-        route: &'static str,
-        outcome: Cow<'static, str>,
-        started: Instant,
-    ) {
-        let (protocol, route) = (("protocol", Cow::from(protocol)), ("route", Cow::from(route)));
-        self.request_seconds
-            .get_or_create(&[protocol.clone(), route.clone()])
-            .observe(started.elapsed().as_secs_f64());
-        self.requests.get_or_create(&[protocol, route, ("outcome", outcome)]).inc();
     }
 
     pub fn sockets(&self, role: &'static str) -> Gauge {

@@ -10,14 +10,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use http::uri::Authority;
+use http::{
+    HeaderValue, Uri,
+    uri::{Authority, Scheme},
+};
 use hyper::client::conn::http2::{Builder, SendRequest};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use nythros_types::Refusal;
 use parking_lot::RwLock;
-use tokio::{net::TcpStream, task::JoinSet, time::timeout};
+use tokio::{net::TcpStream, time::timeout};
 use tonic::body::Body;
 
+use super::batcher::Batcher;
 use crate::host::{CONNECTION_WINDOW_BYTES, STREAM_WINDOW_BYTES};
 
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(1);
@@ -27,18 +31,28 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(1);
 const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(3);
 
+pub struct Copy {
+    address: SocketAddr,
+    pub connection: SendRequest<Body>,
+    pub batcher: Option<Batcher>,
+}
+
 pub struct Pool {
     pub service: String,
+    pub key: HeaderValue,
+    batched: bool,
     names: Vec<Authority>,
-    copies: RwLock<Vec<(SocketAddr, SendRequest<Body>)>>,
+    copies: RwLock<Vec<Arc<Copy>>>,
     turn: AtomicUsize,
     last_discovery: tokio::sync::Mutex<Option<Instant>>,
 }
 
 impl Pool {
-    pub fn start(service: &str, names: Vec<Authority>) -> Arc<Self> {
+    pub fn start(service: &str, names: Vec<Authority>, key: HeaderValue, batched: bool) -> Arc<Self> {
         let pool = Arc::new(Self {
             service: service.to_owned(),
+            key,
+            batched,
             names,
             copies: RwLock::default(),
             turn: AtomicUsize::new(0),
@@ -48,8 +62,11 @@ impl Pool {
         pool
     }
 
-    pub fn authority(&self) -> Authority {
-        self.names[0].clone()
+    /// Completes a path.
+    pub fn locate(&self, path: Uri) -> Uri {
+        let mut parts = path.into_parts();
+        (parts.scheme, parts.authority) = (Some(Scheme::HTTP), Some(self.names[0].clone()));
+        Uri::from_parts(parts).unwrap_or_default()
     }
 
     pub fn unreachable(&self) -> Refusal {
@@ -57,19 +74,19 @@ impl Pool {
     }
 
     /// The next live copy in turn.
-    pub async fn pick(&self) -> Result<SendRequest<Body>, Refusal> {
+    pub async fn pick(&self) -> Result<Arc<Copy>, Refusal> {
         if let Some(copy) = self.next_live() {
             return Ok(copy);
         }
-        self.discover().await;
+        Box::pin(self.discover()).await;
         self.next_live().ok_or_else(|| self.unreachable())
     }
 
-    fn next_live(&self) -> Option<SendRequest<Body>> {
+    fn next_live(&self) -> Option<Arc<Copy>> {
         let copies = self.copies.read();
         let start = self.turn.fetch_add(1, Ordering::Relaxed) % copies.len().max(1);
         let mut in_turn = copies[start..].iter().chain(&copies[..start]);
-        in_turn.find(|(_, copy)| !copy.is_closed()).map(|(_, copy)| copy.clone())
+        in_turn.find(|copy| !copy.connection.is_closed()).cloned()
     }
 
     async fn maintain(pool: Weak<Self>) {
@@ -96,18 +113,24 @@ impl Pool {
         // A failure of DNS must not take working connections with it.
         self.copies
             .write()
-            .retain(|(address, copy)| !copy.is_closed() && (listed.remove(address) || !resolved_all));
+            .retain(|copy| !copy.connection.is_closed() && (listed.remove(&copy.address) || !resolved_all));
 
-        let mut connecting: JoinSet<_> = listed
-            .into_iter()
-            .map(|address| async move { (address, timeout(CONNECT_TIMEOUT, connect(address)).await) })
-            .collect();
-        while let Some(attempt) = connecting.join_next().await {
-            if let Ok((address, Ok(Ok(copy)))) = attempt {
-                self.copies.write().push((address, copy));
+        let adopt = async |address| {
+            if let Ok(Ok(copy)) = timeout(CONNECT_TIMEOUT, self.open(address)).await {
+                self.copies.write().push(Arc::new(copy));
             }
-        }
+        };
+        futures_util::future::join_all(listed.into_iter().map(adopt)).await;
         *last = Some(Instant::now());
+    }
+
+    async fn open(&self, address: SocketAddr) -> anyhow::Result<Copy> {
+        let connection = connect(address).await?;
+        let batcher = match self.batched {
+            true => Batcher::open(&connection, self.locate(Uri::default()), &self.key).await,
+            false => None,
+        };
+        Ok(Copy { address, connection, batcher })
     }
 }
 

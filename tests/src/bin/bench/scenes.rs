@@ -1,0 +1,266 @@
+//! Every request that is not a headline, small and large.
+
+use nythros_tests::{Value, json};
+
+use crate::{
+    options::Options,
+    stage::{Scene, Step},
+};
+
+const SMALL: usize = 10;
+
+/// A call that only gRPC has. `name` is the package, the service without its suffix, and the method.
+fn call(name: &str, fields: Value) -> Step {
+    let [package, service, method] = name.split(' ').collect::<Vec<_>>()[..] else {
+        panic!("bad step {name}")
+    };
+    Step { method: format!("{package}.v1.{service}Service/{method}").leak(), fields, ..Step::default() }
+}
+
+/// A request on the JSON line, and its call.
+fn json_line(kind: &'static str, name: &str, fields: Value) -> Step {
+    Step { frame: Some(("chat", kind)), ..call(name, fields) }
+}
+
+fn map_line(kind: &'static str, name: &str, fields: Value) -> Step {
+    Step { frame: Some(("map", kind)), ..call(name, fields) }
+}
+
+impl Step {
+    fn by_second(self) -> Self {
+        Self { player: 1, ..self }
+    }
+
+    fn pushes(self, player: usize, kind: &'static str) -> Self {
+        Self { push: Some((player, kind)), ..self }
+    }
+
+    fn lists(self, length: usize) -> Self {
+        Self { listed: Some(length), ..self }
+    }
+
+    fn times(self, repetitions: usize) -> Self {
+        Self { repetitions: Some(repetitions), ..self }
+    }
+}
+
+pub fn all(options: &Options) -> Vec<Scene> {
+    let scene = |name: &str, sockets, (opening, round)| Scene {
+        name: name.to_owned(),
+        casts: options.concurrency,
+        edges: 1,
+        sockets,
+        scores: 0,
+        opening,
+        round,
+    };
+    // Fewer casts, since each needs so much setting up.
+    let few = options.concurrency.div_ceil(4);
+    let mut scenes = vec![
+        Scene { casts: few, ..scene("password login", &[], password_login()) },
+        scene("token login", &[], token_login()),
+        scene("maps", &["chat"], maps()),
+        scene("team", &["chat"], team()),
+        Scene { edges: 4, ..scene("team, 4 edges", &["chat"], team()) },
+        Scene { edges: 4, casts: few, ..scene("guild of 10, 4 edges", &["chat"], guild(SMALL)) },
+        scene("wallet and bag", &["map"], holdings()),
+        scene("quests", &["map"], quests()),
+    ];
+    for size in [SMALL, options.large] {
+        let mails = if size == SMALL { size } else { 10 * size };
+        scenes.extend([
+            Scene { casts: few, ..scene(&format!("{size} friends"), &["chat"], friends(size)) },
+            Scene { casts: few, ..scene(&format!("guild of {size}"), &["chat"], guild(size)) },
+            Scene { casts: few, ..scene(&format!("guild of {size}, founded"), &["chat"], founding(size)) },
+            Scene { casts: few, ..scene(&format!("{mails} mails"), &["map"], mail(mails)) },
+            Scene { casts: few, ..scene(&format!("{size} listings each"), &["map"], market(size)) },
+        ]);
+    }
+    for scores in [options.scores / 100, options.scores * 10] {
+        scenes.push(Scene { scores, ..scene(&format!("board of {scores}"), &["chat"], board()) });
+    }
+    scenes
+}
+
+/// The opening, and the round.
+type Script = (Vec<Step>, Vec<Step>);
+
+fn password_login() -> Script {
+    let login = json!({"username": "$0", "password": "$password", "mapId": "map-1"});
+    (
+        vec![call("auth Account CreateAccount", json!({"password": "$password"}))],
+        vec![json_line("auth", "session Session Login", login)],
+    )
+}
+
+fn token_login() -> Script {
+    let issue = call("auth Token Issue", json!({"mapId": "map-1", "scopes": ["chat"]}));
+    let login = json!({"token": "$token", "scope": "chat"});
+    (
+        vec![],
+        vec![
+            issue,
+            call("auth Token Peek", login.clone()),
+            json_line("auth", "session Session TokenLogin", login),
+        ],
+    )
+}
+
+fn maps() -> Script {
+    let round = vec![
+        json_line("map:enter", "session Session EnterMap", json!({"mapId": "map-2"})),
+        json_line("map:join", "session Session JoinMap", json!({"mapId": "map-2", "channelId": "ch-1"})),
+        call("presence Presence GetPresence", json!({"uids": ["$0", "$1"]})).lists(2),
+        call("delivery Push Push", json!({"type": "news"})).pushes(0, "news"),
+    ];
+    (vec![], round)
+}
+
+fn team() -> Script {
+    let invite =
+        json_line("team:invite", "team Team Invite", json!({"targetUid": "$1"})).pushes(1, "team:notify");
+    let on_team = |kind, name| json_line(kind, name, json!({"teamId": "$teamid"}));
+    let round = vec![
+        invite.clone(),
+        on_team("team:reject", "team Team Reject").by_second().pushes(0, "team:notify"),
+        invite,
+        on_team("team:accept", "team Team Accept").by_second().pushes(0, "team:notify"),
+        json_line("chat:send", "chat Chat Send", json!({"scope": "team", "content": "x".repeat(100)}))
+            .pushes(1, "chat:message"),
+        call("team Team GetTeam", json!({})),
+        on_team("team:leave", "team Team Leave").by_second().pushes(0, "team:notify"),
+        on_team("team:disband", "team Team Disband").pushes(0, "team:notify"),
+    ];
+    (vec![], round)
+}
+
+fn friends(size: usize) -> Script {
+    let opening = vec![
+        call("friend Friend Apply", json!({"uid": "$n", "targetUid": "$0"})).times(size),
+        call("friend Friend Accept", json!({"targetUid": "$n"})).times(size),
+    ];
+    let apply = json_line("friend:apply", "friend Friend Apply", json!({"targetUid": "$0"}));
+    let apply = apply.by_second().pushes(0, "friend:notify");
+    let answer = |kind, name| json_line(kind, name, json!({"targetUid": "$1"})).pushes(1, "friend:notify");
+    let round = vec![
+        json_line("friend:list", "friend Friend List", json!({})).lists(size),
+        apply.clone(),
+        answer("friend:reject", "friend Friend Reject"),
+        apply,
+        answer("friend:accept", "friend Friend Accept"),
+        answer("friend:remove", "friend Friend Remove"),
+    ];
+    (opening, round)
+}
+
+/// The guild's id is its founder's uid.
+fn on_guild(kind: &'static str, method: &str, mut fields: Value) -> Step {
+    fields["guildId"] = "$0".into();
+    json_line(kind, &format!("guild Guild {method}"), fields)
+}
+
+fn founding(size: usize) -> Script {
+    let round = vec![
+        on_guild("guild:create", "Create", json!({"maxMembers": size + 1})),
+        on_guild("guild:apply", "Apply", json!({"uid": "$n"})).times(size - 1),
+        on_guild("guild:approve", "Approve", json!({"targetUid": "$n", "accept": true})).times(size - 1),
+        on_guild("guild:disband", "Disband", json!({})).pushes(0, "guild:notify"),
+        on_guild("guild:join", "Join", json!({})),
+        on_guild("guild:leave", "Leave", json!({})),
+    ];
+    (vec![], round)
+}
+
+fn guild(size: usize) -> Script {
+    let opening = founding(size).1[..3].to_vec();
+    let on_second = |kind, method, mut fields: Value| {
+        fields["targetUid"] = "$1".into();
+        on_guild(kind, method, fields).pushes(1, "guild:notify")
+    };
+    let round = vec![
+        call("guild Guild GetGuild", json!({"guildId": "$0"})).lists(size),
+        on_guild("guild:apply", "Apply", json!({})).by_second(),
+        on_second("guild:approve", "Approve", json!({"accept": true})),
+        on_second("guild:promote", "Promote", json!({"role": "officer"})),
+        on_guild("guild:notice", "SetNotice", json!({"notice": "x".repeat(100)})).pushes(1, "guild:notify"),
+        json_line("chat:send", "chat Chat Send", json!({"scope": "guild", "content": "x".repeat(100)}))
+            .pushes(1, "chat:message"),
+        on_second("guild:kick", "Kick", json!({})),
+    ];
+    (opening, round)
+}
+
+fn swords(count: usize) -> Value {
+    json!([{"itemId": "sword", "count": count}])
+}
+
+fn holdings() -> Script {
+    let round = vec![
+        map_line("economy:deposit", "ledger Ledger Deposit", json!({"count": 5, "amount": 5})),
+        call("ledger Ledger Withdraw", json!({"amount": 1})),
+        call("ledger Ledger GetBalance", json!({})),
+        call("ledger Inventory Grant", json!({"items": swords(1)})),
+        call("ledger Inventory GetBag", json!({})).lists(1),
+        map_line("equip", "ledger Inventory Equip", json!({"itemId": "sword"})),
+        map_line("unequip", "ledger Inventory Unequip", json!({"slot": "weapon"})),
+        call("ledger Inventory Consume", json!({"items": swords(1)})),
+    ];
+    (vec![], round)
+}
+
+fn quests() -> Script {
+    let progress = |kind: &str, target: &str| json!([{"kind": format!("PROGRESS_KIND_{kind}"), "target": target, "count": 2}]);
+    let talk = json!({"npcId": "npc-elder", "progress": progress("TALK", "npc-elder")});
+    let round = vec![
+        call("quest Quest Report", json!({"progress": progress("KILL", "wolf")})).lists(1),
+        map_line("quest:claim", "quest Quest Claim", json!({"questId": "kill_wolves"})),
+        map_line("quest:talk", "ledger Inventory Grant", talk),
+        map_line("quest:list", "quest Quest List", json!({})),
+        call("quest Quest Reset", json!({})),
+    ];
+    (vec![], round)
+}
+
+fn mail(size: usize) -> Script {
+    let letter = json!({"toUid": "$0", "title": "Hello", "body": "x".repeat(100)});
+    let mut gift = letter.clone();
+    gift["attachments"] = swords(1);
+    let round = vec![
+        call("mail Mail Send", gift).pushes(0, "mail:new"),
+        map_line("mail:claim", "mail Mail Claim", json!({"mailId": "$mailid"})),
+        map_line("mail:delete", "mail Mail Delete", json!({"mailId": "$mailid"})),
+        // The frame lists every mail, and the call one page.
+        map_line("mail:list", "mail Mail List", json!({"limit": SMALL})),
+    ];
+    (vec![call("mail Mail Send", letter).times(size)], round)
+}
+
+fn market(size: usize) -> Script {
+    let sell =
+        map_line("auction:sell", "auction Auction Sell", json!({"itemId": "sword", "count": 1, "price": 5}));
+    let opening = vec![
+        call("ledger Inventory Grant", json!({"items": swords(1 << 30)})),
+        call("ledger Ledger Deposit", json!({"amount": 1 << 30})).by_second(),
+        sell.clone().times(size - 1),
+    ];
+    let lot = json!({"auctionId": "$auctionid", "price": 5});
+    let round = vec![
+        sell.clone(),
+        call("auction Auction GetListing", lot.clone()),
+        map_line("auction:cancel", "auction Auction Cancel", lot.clone()).pushes(0, "mail:new"),
+        sell,
+        map_line("auction:buy", "auction Auction Buy", lot).by_second().pushes(1, "mail:new"),
+    ];
+    (opening, round)
+}
+
+fn board() -> Script {
+    let round = vec![
+        call("leaderboard Leaderboard Report", json!({"boardId": "$board", "score": 500_000_000})),
+        json_line("leaderboard:top", "leaderboard Leaderboard Top", json!({"boardId": "$board", "n": 10}))
+            .lists(10),
+        json_line("leaderboard:rank", "leaderboard Leaderboard Rank", json!({"boardId": "$board"})),
+        call("leaderboard Leaderboard Remove", json!({"boardId": "$board"})),
+    ];
+    (vec![], round)
+}

@@ -27,7 +27,7 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cd proto && buf lint && buf format --diff --exit-code
-	luacheck --quiet services
+	luacheck --quiet services tests
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	promtool check rules monitoring/alerts.yaml
 	promtool test rules monitoring/alerts.test.yaml

@@ -3,8 +3,10 @@
 use std::{pin::pin, sync::Arc};
 
 use futures_util::{FutureExt, StreamExt, stream::FuturesUnordered};
+use http::{HeaderValue, header::AUTHORIZATION};
 use http_body_util::{BodyExt, Full};
 use nythros_proto::batch::{ExchangeRequest, ExchangeResponse, batch_service_server::BatchService};
+use nythros_types::refusal::AccessError;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
@@ -26,7 +28,9 @@ impl BatchService for Exchange {
     type ExchangeStream = ReceiverStream<Result<ExchangeResponse, Status>>;
 
     async fn exchange(&self, request: Request<Streaming<ExchangeRequest>>) -> Reply<Self::ExchangeStream> {
+        let key = request.metadata().as_ref().get(AUTHORIZATION).cloned().ok_or(AccessError::MissingKey)?;
         let (caller, calls) = split(request)?;
+        let caller = (caller, key);
         let (answers, stream) = mpsc::channel(MAX_UNSENT_ANSWERS);
         let (guard, stopping) = (self.guard.clone(), self.stopping.clone());
         tokio::spawn(async move {
@@ -54,10 +58,12 @@ impl BatchService for Exchange {
     }
 }
 
-async fn run(guard: &Guard, caller: &Arc<Caller>, call: ExchangeRequest) -> ExchangeResponse {
+async fn run(guard: &Guard, caller: &(Arc<Caller>, HeaderValue), call: ExchangeRequest) -> ExchangeResponse {
     let body = Body::new(Full::new(call.body));
     let mut response = guard.call_as(caller, &call.path, &call.traceparent, body).await;
-    let status = match response.extensions_mut().remove::<Status>() {
+    // A refusal that was passed on from another process is only in the headers.
+    let refusal = response.extensions_mut().remove::<Status>();
+    let status = match refusal.or_else(|| Status::from_header_map(response.headers())) {
         Some(status) => status,
         None => match response.into_body().collect().await {
             Ok(body) => match body.trailers().and_then(Status::from_header_map) {

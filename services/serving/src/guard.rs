@@ -11,7 +11,7 @@ use std::{
 };
 
 use foldhash::HashMap;
-use http::{Request, Response, Uri};
+use http::{HeaderValue, Request, Response, Uri, header::AUTHORIZATION};
 use nythros_proto::{METHODS, Method};
 use nythros_telemetry::{
     METRICS, Span,
@@ -69,10 +69,10 @@ impl Guard {
         Self { gate: self.gate.clone(), handlers: Arc::new(handlers) }
     }
 
-    /// Runs a unary call for a caller whose key has been checked.
+    /// Runs a unary call under a key that has been checked.
     pub async fn call_as(
         &self,
-        caller: &Arc<Caller>,
+        (caller, key): &(Arc<Caller>, HeaderValue),
         path: &str,
         traceparent: &str,
         body: Body,
@@ -82,6 +82,8 @@ impl Guard {
         };
         let mut request = Request::new(body);
         *request.uri_mut() = rule.uri.clone();
+        // For a handler that passes the call on.
+        request.headers_mut().insert(AUTHORIZATION, key.clone());
         self.observe(rule, Ok(caller), traceparent, request).await
     }
 

@@ -102,7 +102,7 @@ impl Nakama {
         self.call_as(user.authorization.clone(), method, message).await
     }
 
-    /// Calls a function of `nakama.lua`.
+    /// Calls a function of `for_nakama.lua`.
     pub async fn run(&self, user: &User, function: &str, request: Value) -> Value {
         let request = Rpc { id: function.to_owned(), payload: request.to_string() };
         let response: Rpc = self.call(user, "RpcFunc", request).await;

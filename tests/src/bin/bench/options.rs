@@ -57,7 +57,7 @@ pub struct Options {
     #[arg(long, value_delimiter = ',', requires = "grpc", help_heading = "Your deployment")]
     pub pids: Vec<i32>,
 
-    /// A Nakama with nakama.lua loaded, as the host:port of its sockets. Its gRPC port is one lower
+    /// A Nakama with for_nakama.lua loaded, as the host:port of its sockets. Its gRPC port is one lower
     #[arg(long, help_heading = "Peers")]
     pub nakama: Option<std::net::SocketAddr>,
     /// The port of its PostgreSQL on this host, whose CPU counts too

@@ -3,12 +3,10 @@
 pub mod binary;
 pub mod json;
 pub mod vocabulary;
+pub mod websocket;
 
 use bytes::Bytes;
-use tungstenite::protocol::frame::{
-    FrameHeader,
-    coding::{Data, OpCode},
-};
+use tungstenite::protocol::frame::coding::{Data, OpCode};
 
 use crate::frame::Frame;
 
@@ -62,9 +60,9 @@ impl Codec {
     /// A whole WebSocket message, ready to be written to any number of sockets.
     pub fn encode(self, frame: &Frame) -> Bytes {
         match self {
-            Self::Json => websocket_message(OpCode::Data(Data::Text), &json::encode(frame)),
+            Self::Json => websocket::message(OpCode::Data(Data::Text), &json::encode(frame)),
             Self::Binary => {
-                websocket_message(OpCode::Data(Data::Binary), &binary::encode(std::slice::from_ref(frame)))
+                websocket::message(OpCode::Data(Data::Binary), &binary::encode(std::slice::from_ref(frame)))
             }
         }
     }
@@ -73,7 +71,7 @@ impl Codec {
     pub fn encode_push(self, kind: String, payload_json: &str) -> Option<Bytes> {
         match self {
             Self::Json => {
-                Some(websocket_message(OpCode::Data(Data::Text), &json::encode_push(&kind, payload_json)))
+                Some(websocket::message(OpCode::Data(Data::Text), &json::encode_push(&kind, payload_json)))
             }
             Self::Binary => {
                 vocabulary::frame_code(&kind)?;
@@ -85,12 +83,4 @@ impl Codec {
             }
         }
     }
-}
-
-pub(crate) fn websocket_message(opcode: OpCode, payload: &[u8]) -> Bytes {
-    let (header, length) = (FrameHeader { opcode, ..FrameHeader::default() }, payload.len() as u64);
-    let mut message = Vec::with_capacity(header.len(length) + payload.len());
-    header.format(length, &mut message).expect("writing to a Vec cannot fail");
-    message.extend_from_slice(payload);
-    message.into()
 }

@@ -52,7 +52,19 @@ pub struct Config {
     /// Frames that one socket may send at once
     #[arg(long, env = "NYTHROS_FRAME_BURST", default_value = "20")]
     pub(crate) frame_burst: NonZeroU32,
-    /// Open sockets, past which new ones are closed at once
+    /// Password logins a second from one address. 0 is no limit
+    #[arg(long, env = "NYTHROS_LOGIN_RATE", default_value_t = 5)]
+    pub(crate) login_rate: u32,
+    /// Password logins at once from one address
+    #[arg(long, env = "NYTHROS_LOGIN_BURST", default_value = "200")]
+    pub(crate) login_burst: NonZeroU32,
+    /// Open sockets from one address. 0 is no limit
+    #[arg(long, env = "NYTHROS_MAX_SOCKETS_PER_ADDRESS", default_value_t = 1_000)]
+    pub(crate) max_sockets_per_address: usize,
+    /// Open sockets that have not finished their handshake and login
+    #[arg(long, env = "NYTHROS_MAX_UNFINISHED_LOGINS", default_value_t = 12_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub(crate) max_unfinished_logins: u32,
+    /// Open sockets in all
     #[arg(long, env = "NYTHROS_MAX_SOCKETS", default_value_t = 100_000)]
     pub(crate) max_sockets: usize,
     /// Addresses or CIDR ranges of proxies whose X-Forwarded-For is believed, comma-separated

@@ -4,10 +4,11 @@
 
 use std::{future::poll_fn, net::IpAddr, num::NonZeroU32, sync::Arc, time::Duration};
 
-use bytes::Bytes;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use nythros_types::refusal::RATE_LIMITED;
 use tokio::{
     net::{TcpStream, tcp::OwnedReadHalf},
+    sync::OwnedSemaphorePermit,
     time::{Instant, timeout, timeout_at},
 };
 use tokio_util::sync::CancellationToken;
@@ -15,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     Edge, Role, failure,
     frame::Frame,
+    handshake::{self, Rejection},
     login,
     observed::Observed,
     reader::Reader,
@@ -26,6 +28,16 @@ use crate::{
 const LOGIN_DEADLINE: Duration = Duration::from_secs(10);
 const CLOSE_DEADLINE: Duration = Duration::from_secs(2);
 
+/// A socket that has just been accepted.
+pub struct Arrival {
+    pub id: u64,
+    pub stream: TcpStream,
+    pub peer: IpAddr,
+    /// Its place among those that have not logged in.
+    pub place: OwnedSemaphorePermit,
+    pub stopping: CancellationToken,
+}
+
 pub struct Connection {
     pub edge: Arc<Edge>,
     pub socket: Arc<Socket>,
@@ -35,37 +47,47 @@ pub struct Connection {
     pub session: u64,
     pub world: Option<WorldSeat>,
     limiter: Option<DefaultDirectRateLimiter>,
+    /// Whether it counts against its address.
+    is_counted: bool,
 }
 
-pub async fn serve(
-    edge: Arc<Edge>,
-    id: u64,
-    stream: TcpStream,
-    address: IpAddr,
-    stopping: CancellationToken,
-) {
-    let (incoming, outgoing) = stream.into_split();
+pub async fn serve(edge: Arc<Edge>, Arrival { id, stream, peer, place, stopping }: Arrival) {
+    let (mut incoming, outgoing) = stream.into_split();
     let socket = Arc::new(Socket::new(id, outgoing));
     let quota = NonZeroU32::new(edge.config.frame_rate)
         .map(|rate| Quota::per_second(rate).allow_burst(edge.config.frame_burst));
-    let limiter = quota.map(RateLimiter::direct);
     let mut connection = Connection {
         edge,
         socket: socket.clone(),
-        address,
+        address: peer,
         uid: String::new(),
         session: 0,
         world: None,
-        limiter,
+        limiter: quota.map(RateLimiter::direct),
+        is_counted: false,
     };
-
     connection.edge.open_sockets.inc();
-    let mut reader = None;
-    tokio::select! {
-        // Reading comes first, so that a reply is written in the same turn.
-        biased;
-        close = connection.converse(incoming, &mut reader, stopping) => socket.close(close),
-        () = poll_fn(|context| socket.poll_pump(context)) => {}
+    let deadline = Instant::now() + LOGIN_DEADLINE;
+    let shaken =
+        Box::pin(stopping.run_until_cancelled(timeout_at(deadline, connection.shake_hands(&mut incoming))))
+            .await;
+    let mut reader = Reader::new(incoming);
+    match shaken {
+        Some(Ok(Ok(()))) => {
+            let conversation = async {
+                Box::pin(connection.log_in(&mut reader, deadline, stopping)).await?;
+                drop(place);
+                connection.converse(&mut reader).await
+            };
+            tokio::select! {
+                // Reading comes first, so that a reply is written in the same turn.
+                biased;
+                Err(close) = conversation => socket.close(close),
+                () = poll_fn(|context| socket.poll_pump(context)) => {}
+            }
+        }
+        Some(Ok(Err(rejection))) => socket.send(rejection.response().into()),
+        _ => {}
     }
     Box::pin(connection.end(reader)).await;
 }
@@ -75,49 +97,30 @@ impl Connection {
         self.socket.send(self.edge.codec.encode(frame));
     }
 
-    async fn converse(
-        &mut self,
-        incoming: OwnedReadHalf,
-        reader: &mut Option<Reader>,
-        stopping: CancellationToken,
-    ) -> Close {
-        let reader = match Box::pin(self.open(incoming, reader, stopping)).await {
-            Ok(reader) => reader,
-            Err(close) => return close,
-        };
-        loop {
-            let request = match reader.next().await {
-                Ok(message) => self.admit(message),
-                Err(close) => return close,
-            };
-            if let Some(request) = request {
-                Box::pin(routes::serve(self, request)).await;
-            }
+    async fn shake_hands(&mut self, incoming: &mut OwnedReadHalf) -> Result<(), Rejection> {
+        let (admission, trusted) = (&self.edge.admission, &self.edge.config.trusted_proxies);
+        // A proxy's client is known only from the request. Anyone else counts even if that never comes.
+        if !trusted.iter().any(|range| range.contains(&self.address)) {
+            admission.count(self.address)?;
+            self.is_counted = true;
         }
+        let handshake = handshake::read(incoming, self.address, trusted).await?;
+        if !self.is_counted {
+            admission.count(handshake.address)?;
+            (self.address, self.is_counted) = (handshake.address, true);
+        }
+        self.socket.send(handshake.response.into());
+        Ok(())
     }
 
-    /// Takes the socket through its handshake and login.
-    async fn open<'a>(
+    async fn log_in(
         &mut self,
-        incoming: OwnedReadHalf,
-        reader: &'a mut Option<Reader>,
+        reader: &mut Reader,
+        deadline: Instant,
         stopping: CancellationToken,
-    ) -> Result<&'a mut Reader, Close> {
-        let deadline = Instant::now() + LOGIN_DEADLINE;
-        let handshake = Reader::accept(
-            incoming,
-            self.socket.clone(),
-            &mut self.address,
-            &self.edge.config.trusted_proxies,
-        );
-        let accepted = stopping
-            .run_until_cancelled(timeout_at(deadline, handshake))
-            .await
-            .and_then(Result::ok)
-            .flatten();
-        let reader = reader.insert(accepted.ok_or(Close::PROTOCOL_ERROR)?);
+    ) -> Result<(), Close> {
         loop {
-            let waited = stopping.run_until_cancelled(timeout_at(deadline, reader.next())).await;
+            let waited = stopping.run_until_cancelled(timeout_at(deadline, reader.next(&self.socket))).await;
             let message = waited.ok_or(Close::RECONNECT)?.map_err(|_| Close::LOGIN_TIMEOUT)??;
             // A timeout is not noticed while input keeps coming.
             if Instant::now() >= deadline {
@@ -126,9 +129,8 @@ impl Connection {
             let Some(request) = self.admit(message) else { continue };
             match request.kind.as_ref() {
                 "auth" => {
-                    login::serve(self, request).await?;
                     reader.trust();
-                    return Ok(reader);
+                    return Box::pin(login::serve(self, request)).await;
                 }
                 "move" if self.edge.config.service == Role::Map => {
                     self.send(&failure::error(401, "unauthorized").answering(request.request_id));
@@ -139,8 +141,17 @@ impl Connection {
         }
     }
 
+    async fn converse(&mut self, reader: &mut Reader) -> Result<(), Close> {
+        loop {
+            let message = reader.next(&self.socket).await?;
+            if let Some(request) = self.admit(message) {
+                Box::pin(routes::serve(self, request)).await;
+            }
+        }
+    }
+
     /// The request in a message, unless it has been answered with an error.
-    fn admit(&self, message: Bytes) -> Option<Frame> {
+    fn admit(&self, message: Vec<u8>) -> Option<Frame> {
         let over_the_limit = self.limiter.as_ref().is_some_and(|limiter| limiter.check().is_err());
         let (outcome, error, request_id) = match self.edge.codec.decode_request(&message) {
             Ok(request) if !over_the_limit => return Some(request),
@@ -148,8 +159,8 @@ impl Connection {
                 ("malformed", failure::error(400, malformed.cause), malformed.request_id)
             }
             decoded => (
-                "rate_limited",
-                failure::error(429, "rate_limited"),
+                RATE_LIMITED,
+                failure::error(429, RATE_LIMITED),
                 decoded.map_or_else(|malformed| malformed.request_id, |request| request.request_id),
             ),
         };
@@ -158,19 +169,21 @@ impl Connection {
         None
     }
 
-    async fn end(self, reader: Option<Reader>) {
+    async fn end(self, mut reader: Reader) {
         self.edge.open_sockets.dec();
         self.edge.link.unregister(self.socket.id);
         if let Some(world) = self.world {
             world.leave().await;
         }
-        // Without a handshake there is no WebSocket to close.
-        let Some(mut reader) = reader else { return };
         let closing = async {
-            if self.socket.finish().await.is_ok() {
+            // One that was refused for its address must not fill the edge by lingering.
+            if self.socket.finish().await.is_ok() && self.is_counted {
                 reader.linger().await;
             }
         };
         let _ = timeout(CLOSE_DEADLINE, closing).await;
+        if self.is_counted {
+            self.edge.admission.uncount(self.address);
+        }
     }
 }

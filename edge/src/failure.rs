@@ -1,6 +1,9 @@
 //! A service's refusal, as the client protocol words it.
 
-use nythros_types::{Refusal, refusal::INVALID_ARGUMENT};
+use nythros_types::{
+    Refusal,
+    refusal::{INVALID_ARGUMENT, RATE_LIMITED},
+};
 use tonic::Code;
 
 use crate::frame::Frame;
@@ -30,7 +33,8 @@ pub enum Style {
 impl Style {
     pub fn frame(self, request_kind: &str, refusal: Refusal) -> Frame {
         let reason = refusal.reason.as_ref();
-        if !refusal.is_verdict() && !matches!(reason, "no_available_channel" | "token_issue_failed") {
+        let has_own_frame = matches!(reason, "no_available_channel" | "token_issue_failed");
+        if reason == RATE_LIMITED || (!refusal.is_verdict() && !has_own_frame) {
             let (code, message) = code_and_message(&refusal);
             return error(code, message);
         }
@@ -84,6 +88,7 @@ pub fn code_and_message(refusal: &Refusal) -> (i32, String) {
         "wrong_credentials" | "locked_out" => return (401, prose(refusal)),
         "channel_not_assigned" => return (403, prose(refusal)),
         "invite_not_for_you" => return (403, reason.replace('_', " ")),
+        RATE_LIMITED => return (429, reason.to_owned()),
         "token_issue_failed" => return (500, reason.replace('_', " ")),
         "no_available_channel" => return (503, reason.replace('_', " ")),
         _ => {}

@@ -2,12 +2,17 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use nythros_telemetry::{METRICS, metrics::Queue};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::{net::TcpListener, time::Instant};
 use tokio_util::task::TaskTracker;
 
-use crate::{Edge, Lifecycle, connection};
+use crate::{
+    Edge, Lifecycle,
+    connection::{self, Arrival},
+};
+
+/// Few enough that a storm of arrivals leaves turns for those who are in.
+const ACCEPTS_PER_TURN: u64 = 8;
 
 const ACCEPT_RETRY_PAUSE: Duration = Duration::from_millis(50);
 const DRAIN_RECHECK: Duration = Duration::from_millis(200);
@@ -31,19 +36,24 @@ pub async fn run(listener: TcpListener, edge: Arc<Edge>, lifecycle: Lifecycle) {
     // The link outlives the sockets, so that social hears of each close.
     let link = tokio::spawn(edge.link.clone().maintain(edge.social.clone()));
     let connections = TaskTracker::new();
-    let mut accepted = 0;
+    let mut accepted: u64 = 0;
     while let Some(outcome) = lifecycle.stopping.run_until_cancelled(listener.accept()).await {
         match outcome {
-            Ok(_) if connections.len() >= edge.config.max_sockets => METRICS.dropped(Queue::Accept),
             Ok((stream, peer)) => {
                 accepted += 1;
-                connections.spawn(connection::serve(
-                    edge.clone(),
-                    accepted,
-                    stream,
-                    peer.ip().to_canonical(),
-                    lifecycle.stopping.clone(),
-                ));
+                match edge.admission.accept(connections.len()) {
+                    Ok(place) => {
+                        let (peer, stopping) = (peer.ip().to_canonical(), lifecycle.stopping.clone());
+                        connections.spawn(connection::serve(
+                            edge.clone(),
+                            Arrival { id: accepted, stream, peer, place, stopping },
+                        ));
+                    }
+                    Err(rejection) => drop(SockRef::from(&stream).send(&rejection.response())),
+                }
+                if accepted.is_multiple_of(ACCEPTS_PER_TURN) {
+                    tokio::task::yield_now().await;
+                }
             }
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a socket");

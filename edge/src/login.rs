@@ -1,7 +1,8 @@
 //! The `auth` frame.
 
 use nythros_proto::session::{
-    Assignment, LoginRequest, TokenLoginRequest, session_service_client::SessionServiceClient,
+    Assignment, LoginRequest, TokenLoginRequest, TokenLoginResponse,
+    session_service_client::SessionServiceClient,
 };
 use nythros_types::{Refusal, refusal::INVALID_ARGUMENT};
 use tonic::Code;
@@ -33,7 +34,7 @@ pub async fn serve(connection: &mut Connection, request: Frame) -> Result<(), Cl
             _ => (by_password(connection, &request.payload, version).await, coded_failure as Wording),
         }
     };
-    let (outcome, wording) = observed.span.over(logging_in).await;
+    let (outcome, wording) = observed.span.over(std::pin::pin!(logging_in)).await;
     observed.finish(outcome.as_ref().err().map(|refusal| refusal.reason.clone()));
     match outcome.map_err(wording) {
         Ok(auth_ok) => {
@@ -52,6 +53,8 @@ async fn by_password(
     payload: &Fields,
     version: Option<i64>,
 ) -> Result<Frame, Refusal> {
+    let edge = connection.edge.clone();
+    let _turn = edge.admission.password_turn(connection.address)?;
     let request = LoginRequest {
         username: payload.lenient_text("username").unwrap_or_default(),
         password: payload.lenient_text("password").unwrap_or_default(),
@@ -86,12 +89,21 @@ async fn by_password(
 }
 
 async fn by_token(connection: &mut Connection, token: String) -> Result<Frame, Refusal> {
-    let request =
-        TokenLoginRequest { token, scope: connection.edge.config.service.name().to_owned(), version: None };
-    let login =
-        SessionServiceClient::new(connection.edge.social.clone()).token_login(request).await?.into_inner();
+    Ok(Frame::new("auth_ok").with("uid", spend(connection, token, None).await?.uid))
+}
+
+/// Spends the token's scope for this edge, and registers the socket.
+async fn spend(
+    connection: &mut Connection,
+    token: String,
+    version: Option<i64>,
+) -> Result<TokenLoginResponse, Refusal> {
+    let edge = connection.edge.clone();
+    let _turn = edge.admission.token_turn().await?;
+    let request = TokenLoginRequest { token, scope: edge.config.service.name().to_owned(), version };
+    let login = SessionServiceClient::new(edge.social.clone()).token_login(request).await?.into_inner();
     register(connection, &login.uid, login.session).await?;
-    Ok(Frame::new("auth_ok").with("uid", login.uid))
+    Ok(login)
 }
 
 async fn enter_world(
@@ -99,10 +111,7 @@ async fn enter_world(
     token: String,
     version: Option<i64>,
 ) -> Result<Frame, Refusal> {
-    let request = TokenLoginRequest { token, scope: Role::Map.name().to_owned(), version };
-    let login =
-        SessionServiceClient::new(connection.edge.social.clone()).token_login(request).await?.into_inner();
-    register(connection, &login.uid, login.session).await?;
+    let login = spend(connection, token, version).await?;
     let seat = connection.edge.worlds.seat(&login.world_address, connection.socket.clone())?;
     let entity_id = connection
         .world

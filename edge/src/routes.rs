@@ -30,13 +30,16 @@ type Answer = Result<Option<Frame>, Refusal>;
 pub async fn serve(connection: &mut Connection, request: Frame) {
     let (kind, role) = (request.kind.as_ref(), connection.edge.config.service);
     let observed = Observed::start(kind);
-    let routing = async {
-        match role {
-            Role::Map => on_map_line(connection, &request).await,
-            _ => on_json_line(connection, kind, &request.payload).await,
-        }
-    };
-    let routed = observed.span.over(routing).await;
+    // Pinned where it is made, since it is large to move.
+    let routed = observed
+        .span
+        .over(std::pin::pin!(async {
+            match role {
+                Role::Map => on_map_line(connection, &request).await,
+                _ => on_json_line(connection, kind, &request.payload).await,
+            }
+        }))
+        .await;
     observed.finish(routed.as_ref().map_or(Some("unknown_type".into()), |(_, answer)| {
         answer.as_ref().err().map(|refusal| refusal.reason.clone())
     }));

@@ -19,6 +19,7 @@ use tokio::{
 use crate::{
     Role,
     codec::Codec,
+    flusher::Flusher,
     socket::{Close, Socket},
 };
 
@@ -50,13 +51,21 @@ pub struct SocialLink {
     edge_id: String,
     role: Role,
     codec: Codec,
+    flusher: Flusher,
     state: Mutex<State>,
     news: Notify,
 }
 
 impl SocialLink {
-    pub fn new(role: Role, codec: Codec) -> Self {
-        Self { edge_id: random_hex::<6>(), role, codec, state: Mutex::default(), news: Notify::new() }
+    pub fn new(role: Role, codec: Codec, flusher: Flusher) -> Self {
+        Self {
+            edge_id: random_hex::<6>(),
+            role,
+            codec,
+            flusher,
+            state: Mutex::default(),
+            news: Notify::new(),
+        }
     }
 
     /// Returns once the socket gets everything that is sent from then on.
@@ -177,7 +186,7 @@ impl SocialLink {
                         .sockets
                         .iter()
                         .filter_map(|id| state.sockets.get(id))
-                        .for_each(|entry| entry.socket.push(message.clone()));
+                        .for_each(|entry| self.flusher.push(&entry.socket, message.clone()));
                 }
                 Event::Eviction(eviction) => {
                     if let Some(entry) = state.sockets.get(&eviction.socket) {

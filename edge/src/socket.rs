@@ -10,10 +10,14 @@ use std::{
 use bytes::{Buf, Bytes};
 use nythros_telemetry::{METRICS, metrics};
 use parking_lot::Mutex;
-use tokio::net::{TcpStream, tcp::OwnedWriteHalf};
+use socket2::SockRef;
+use tokio::{
+    io::Interest,
+    net::{TcpStream, tcp::OwnedWriteHalf},
+};
 use tungstenite::protocol::frame::coding::{Control, OpCode};
 
-use crate::codec::websocket_message;
+use crate::codec::websocket;
 
 /// A client with more than this waiting is closed.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
@@ -54,6 +58,7 @@ struct Queue {
     held: Option<Vec<Bytes>>,
     bytes: usize,
     closed: bool,
+    awaits_flush: bool,
     task: Option<Waker>,
 }
 
@@ -79,13 +84,12 @@ impl Queue {
             Some(held) if is_push => held.push(message),
             _ => self.messages.push_back(message),
         }
-        self.wake();
     }
 
     fn close(&mut self, Close(code, reason): Close) {
         if !std::mem::replace(&mut self.closed, true) {
             METRICS.socket_closed(reason);
-            let message = websocket_message(
+            let message = websocket::message(
                 OpCode::Control(Control::Close),
                 &[&code.to_be_bytes(), reason.as_bytes()].concat(),
             );
@@ -96,17 +100,26 @@ impl Queue {
     }
 
     fn poll_write(&mut self, stream: &TcpStream, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        while !self.messages.is_empty() {
-            ready!(stream.poll_write_ready(context))?;
-            let mut slices = [IoSlice::new(&[]); MESSAGES_PER_WRITE];
-            let count = slices
-                .iter_mut()
-                .zip(&self.messages)
-                .map(|(slice, message)| *slice = IoSlice::new(message))
-                .count();
-            let mut written = match stream.try_write_vectored(&slices[..count]) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue,
-                written => written?,
+        loop {
+            match self.write(stream) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    ready!(stream.poll_write_ready(context))?
+                }
+                written => return Poll::Ready(written),
+            }
+        }
+    }
+
+    fn write(&mut self, stream: &TcpStream) -> io::Result<()> {
+        while let Some(first) = self.messages.front() {
+            // `send` and `sendmsg` spare the kernel the file layer that `writev` goes through.
+            let mut written = if self.messages.len() == 1 {
+                stream.try_write(first)?
+            } else {
+                let slices =
+                    self.messages.iter().take(MESSAGES_PER_WRITE).map(|message| IoSlice::new(message));
+                let slices: Vec<IoSlice> = slices.collect();
+                stream.try_io(Interest::WRITABLE, || SockRef::from(stream).send_vectored(&slices))?
             };
             self.bytes -= written;
             while let Some(first) = self.messages.front_mut() {
@@ -119,7 +132,7 @@ impl Queue {
             }
         }
         self.messages.shrink_to(IDLE_CAPACITY);
-        Poll::Ready(Ok(()))
+        Ok(())
     }
 }
 
@@ -141,13 +154,25 @@ impl Socket {
         }
     }
 
+    /// For the socket's own task, which writes before it next waits.
     pub fn send(&self, message: Bytes) {
         self.queue.lock().add(message, false);
     }
 
-    /// Like `send`, but not before the login is complete.
-    pub fn push(&self, message: Bytes) {
-        self.queue.lock().add(message, true);
+    /// Queues a push, behind `auth_ok`. True if the socket now needs a [`Self::flush`].
+    pub fn queue_push(&self, message: Bytes) -> bool {
+        let mut queue = self.queue.lock();
+        queue.add(message, true);
+        queue.held.is_none() && !std::mem::replace(&mut queue.awaits_flush, true)
+    }
+
+    /// Writes what the kernel takes now, and leaves the rest to the socket's own task.
+    pub fn flush(&self) {
+        let mut queue = self.queue.lock();
+        queue.awaits_flush = false;
+        if queue.write(self.stream.as_ref()).is_err() {
+            queue.wake();
+        }
     }
 
     /// Sends `auth_ok`, then whatever was pushed while the login ran.
@@ -187,6 +212,6 @@ impl Socket {
     /// Writes the rest, and tells the peer that nothing more will come.
     pub async fn finish(&self) -> io::Result<()> {
         std::future::poll_fn(|context| self.queue.lock().poll_write(self.stream.as_ref(), context)).await?;
-        socket2::SockRef::from(self.stream.as_ref()).shutdown(std::net::Shutdown::Write)
+        SockRef::from(self.stream.as_ref()).shutdown(std::net::Shutdown::Write)
     }
 }

@@ -26,7 +26,8 @@ use tonic::Code;
 use tungstenite::protocol::frame::coding::{Data, OpCode};
 
 use crate::{
-    codec::{binary, websocket_message},
+    codec::{binary, websocket},
+    flusher::Flusher,
     socket::{Close, Socket},
 };
 
@@ -46,18 +47,20 @@ struct Entry {
 
 struct WorldLink {
     commands: mpsc::Sender<Command>,
+    flusher: Flusher,
     /// `None` once the stream has ended.
     seats: Mutex<Option<HashMap<u64, Entry>>>,
 }
 
 pub struct Worlds {
     client: ClientConfig,
+    flusher: Flusher,
     links: Mutex<HashMap<String, Arc<WorldLink>>>,
 }
 
 impl Worlds {
-    pub fn new(client: ClientConfig) -> Self {
-        Self { client, links: Mutex::default() }
+    pub fn new(client: ClientConfig, flusher: Flusher) -> Self {
+        Self { client, flusher, links: Mutex::default() }
     }
 
     /// Puts a socket on the stream to the world at this address, opening one if there is none.
@@ -70,7 +73,11 @@ impl Worlds {
                 .connect_plain("world", address)
                 .map_err(|error| Refusal::not_done(error.to_string()))?;
             let (commands, queue) = mpsc::channel(MAX_QUEUED_COMMANDS);
-            let link = Arc::new(WorldLink { commands, seats: Mutex::new(Some(HashMap::default())) });
+            let link = Arc::new(WorldLink {
+                commands,
+                flusher: self.flusher.clone(),
+                seats: Mutex::new(Some(HashMap::default())),
+            });
             tokio::spawn(link.clone().run(world, queue));
             links.insert(address.to_owned(), link);
         }
@@ -185,25 +192,26 @@ impl WorldLink {
                 match (&encoded[index], event) {
                     // An `error` travels alone.
                     (Some(frame), Event::MoveRejected(_) | Event::Failed(_)) => {
-                        entry.flush(&mut queued);
-                        entry.flush(&mut vec![frame]);
+                        entry.flush(&self.flusher, &mut queued);
+                        entry.flush(&self.flusher, &mut vec![frame]);
                     }
                     (Some(frame), _) => queued.push(frame),
                     (None, signal) => {
-                        entry.flush(&mut queued);
+                        entry.flush(&self.flusher, &mut queued);
                         entry.signal(signal);
                     }
                 }
             }
-            entry.flush(&mut queued);
+            entry.flush(&self.flusher, &mut queued);
         }
     }
 }
 
 impl Entry {
-    fn flush(&self, frames: &mut Vec<&[u8]>) {
+    fn flush(&self, flusher: &Flusher, frames: &mut Vec<&[u8]>) {
         if !frames.is_empty() {
-            self.socket.push(websocket_message(OpCode::Data(Data::Binary), &binary::packet(frames)));
+            flusher
+                .push(&self.socket, websocket::message(OpCode::Data(Data::Binary), &binary::packet(frames)));
             frames.clear();
         }
     }

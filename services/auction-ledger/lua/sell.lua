@@ -15,6 +15,6 @@ assert(call('HEXISTS', KEYS[6], id) == 0, 'listing id drawn twice')
 listing.listed = now_ms()
 note('listing', id, listing.item, listing.count, listing.count)
 write('HSET', KEYS[6], id, pack(listing))
-write('ZADD', KEYS[7], 0, seller .. ' ' .. id)
+write('ZADD', KEYS[7], '0', seller .. ' ' .. id)
 commit('sell', seller)
 return id

@@ -8,7 +8,6 @@
 
 use std::{
     collections::BTreeMap,
-    net::{IpAddr, Ipv6Addr},
     sync::{Arc, LazyLock},
 };
 
@@ -129,13 +128,8 @@ fn check_password(password: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// One household holds a whole IPv6 /64, so that counts as one address.
 fn network_of(address: &str) -> String {
-    match address.parse::<IpAddr>().map(|ip| ip.to_canonical()) {
-        Ok(IpAddr::V6(ip)) => Ipv6Addr::from_bits(ip.to_bits() & (u128::MAX << 64)).to_string(),
-        Ok(ip) => ip.to_string(),
-        Err(_) => address.to_owned(),
-    }
+    address.parse().map_or_else(|_| address.to_owned(), |ip| nythros_types::network_of(ip).to_string())
 }
 
 /// Reads `uid=password` entries, separated by commas or line breaks. No error quotes a password.

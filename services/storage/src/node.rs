@@ -1,8 +1,11 @@
 //! One primary: commands that are waiting go out as one pipeline, so they share a write and an fsync.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use redis::{
@@ -13,6 +16,8 @@ use tokio::sync::{mpsc, oneshot};
 use crate::topology::{connect, timeouts};
 
 const MAX_QUEUED_COMMANDS: usize = 16_384;
+/// Well short of a caller's deadline, so that under overload Redis works only for callers who still wait.
+const MAX_QUEUE_TIME: Duration = Duration::from_millis(1_500);
 const MAX_BATCH_COMMANDS: usize = 512;
 const REPLICA_WAIT_MS: u32 = 1_000;
 
@@ -34,6 +39,7 @@ struct Job {
     command: Cmd,
     /// A key in the command's slot, free to be written.
     fence: Arc<str>,
+    queued: Instant,
     reply: oneshot::Sender<Result<Value, NodeError>>,
 }
 
@@ -51,7 +57,9 @@ impl Node {
 
     pub async fn send(&self, command: Cmd, fence: Arc<str>) -> Result<Value, NodeError> {
         let (reply, replied) = oneshot::channel();
-        self.jobs.try_send(Job { command, fence, reply }).map_err(|_| NodeError::Full)?;
+        self.jobs
+            .try_send(Job { command, fence, queued: Instant::now(), reply })
+            .map_err(|_| NodeError::Full)?;
         replied.await.unwrap_or_else(|_| Err(NodeError::Unknown("the process is stopping".to_owned())))
     }
 }
@@ -71,6 +79,13 @@ impl Writer {
     async fn run(mut self, mut queue: mpsc::Receiver<Job>) {
         let mut batch = Vec::new();
         while queue.recv_many(&mut batch, MAX_BATCH_COMMANDS).await > 0 {
+            let now = Instant::now();
+            for job in batch.extract_if(.., |job| now - job.queued > MAX_QUEUE_TIME) {
+                let _ = job.reply.send(Err(NodeError::Full));
+            }
+            if batch.is_empty() {
+                continue;
+            }
             match self.send(&mut batch).await {
                 Ok((values, replicated)) => {
                     for (job, value) in batch.drain(..).zip(values) {

@@ -71,7 +71,7 @@ impl Shard {
         let arguments = pack_arguments(arguments)?;
         let command = |verb: &str, code: &str| {
             let mut command =
-                Cmd::with_capacity(4 + keys.len() + extra.len(), 128 + 64 * keys.len() + arguments.len());
+                Cmd::with_capacity(4 + keys.len() + extra.len(), 256 + 80 * keys.len() + arguments.len());
             command.arg(verb).arg(code).arg(keys.len()).arg(keys).arg(&arguments).arg(extra);
             command
         };
@@ -133,9 +133,10 @@ impl Shard {
                 return Err(error);
             }
             if misrouted && reroutes > 0 {
-                tokio::time::sleep(REROUTE_PAUSE).await;
+                Box::pin(tokio::time::sleep(REROUTE_PAUSE)).await;
             }
-            let _ = self.topology.refresh().await;
+            // Boxed, since every call would otherwise carry and copy its many kilobytes.
+            let _ = Box::pin(self.topology.refresh()).await;
             let moved = self.topology.node_for(self.slot).map(|now| Arc::as_ptr(&now).addr())
                 != node.map(|then| Arc::as_ptr(&then).addr());
             let retry = misrouted || (moved && matches!(error, NodeError::Unreachable(_)));

@@ -11,12 +11,22 @@ mod progress;
 pub mod refusal;
 mod secret;
 
+use std::net::{IpAddr, Ipv6Addr};
+
 pub use goods::{Amount, Asset, Slot, Stack};
 pub use ids::{AuctionId, BoardId, ChannelId, ContentId, FrameType, GuildId, MailId, PlayerId, TeamId};
 pub use letter::Letter;
 pub use progress::{Progress, QuestKind};
 pub use refusal::{Refusal, check_length, page_size};
 pub use secret::Secret;
+
+/// One household holds a whole IPv6 /64, so limits count that as one address.
+pub fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
+        address => address,
+    }
+}
 
 /// The wall clock, in Unix milliseconds.
 pub fn now_ms() -> i64 {

@@ -7,6 +7,7 @@ use tonic::Status;
 use tonic_types::{ErrorDetails, StatusExt};
 
 pub const INVALID_ARGUMENT: &str = "invalid_argument";
+pub const RATE_LIMITED: &str = "rate_limited";
 /// The call certainly changed nothing.
 pub const NOT_DONE: &str = "unavailable";
 /// The call may or may not have been applied. Retry it with the same op key.
@@ -32,6 +33,10 @@ impl Refusal {
 
     pub fn invalid(message: impl Into<Cow<'static, str>>) -> Self {
         Self::new(Code::InvalidArgument, INVALID_ARGUMENT, message)
+    }
+
+    pub fn rate_limited(message: &'static str) -> Self {
+        Self::new(Code::ResourceExhausted, RATE_LIMITED, message)
     }
 
     pub fn not_done(message: impl Into<Cow<'static, str>>) -> Self {

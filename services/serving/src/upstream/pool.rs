@@ -138,7 +138,7 @@ async fn connect(address: SocketAddr) -> anyhow::Result<SendRequest<Body>> {
     let stream = TcpStream::connect(address).await?;
     stream.set_nodelay(true)?;
     // The kernel accepts connections even for a frozen process. A live server speaks first, with its settings.
-    stream.peek(&mut [0]).await?;
+    anyhow::ensure!(stream.peek(&mut [0]).await? > 0, "the server closed the connection");
     let (copy, connection) = Builder::new(TokioExecutor::new())
         .timer(TokioTimer::new())
         .initial_stream_window_size(STREAM_WINDOW_BYTES)

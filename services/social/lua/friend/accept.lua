@@ -9,6 +9,6 @@ end
 
 remove_request(applicant, theirs, uid, mine)
 remove_request(uid, mine, applicant, theirs)
-call('ZADD', mine.friends, 0, applicant)
-call('ZADD', theirs.friends, 0, uid)
+call('ZADD', mine.friends, '0', applicant)
+call('ZADD', theirs.friends, '0', uid)
 notify_friend(applicant, 'accepted', uid)

@@ -31,6 +31,7 @@ impl Step {
         Self { player: 1, ..self }
     }
 
+    /// `kind` is the frame's type, and after a space the `type` in its payload, if it has one.
     fn pushes(self, player: usize, kind: &'static str) -> Self {
         Self { push: Some((player, kind)), ..self }
     }
@@ -117,19 +118,19 @@ fn maps() -> Script {
 }
 
 fn team() -> Script {
-    let invite =
-        json_line("team:invite", "team Team Invite", json!({"targetUid": "$1"})).pushes(1, "team:notify");
+    let invite = json_line("team:invite", "team Team Invite", json!({"targetUid": "$1"}))
+        .pushes(1, "team:notify invited");
     let on_team = |kind, name| json_line(kind, name, json!({"teamId": "$teamid"}));
     let round = vec![
         invite.clone(),
-        on_team("team:reject", "team Team Reject").by_second().pushes(0, "team:notify"),
+        on_team("team:reject", "team Team Reject").by_second().pushes(0, "team:notify rejected"),
         invite,
-        on_team("team:accept", "team Team Accept").by_second().pushes(0, "team:notify"),
+        on_team("team:accept", "team Team Accept").by_second().pushes(0, "team:notify joined"),
         json_line("chat:send", "chat Chat Send", json!({"scope": "team", "content": "x".repeat(100)}))
             .pushes(1, "chat:message"),
         call("team Team GetTeam", json!({})),
-        on_team("team:leave", "team Team Leave").by_second().pushes(0, "team:notify"),
-        on_team("team:disband", "team Team Disband").pushes(0, "team:notify"),
+        on_team("team:leave", "team Team Leave").by_second().pushes(0, "team:notify left"),
+        on_team("team:disband", "team Team Disband").pushes(0, "team:notify disbanded"),
     ];
     (vec![], round)
 }
@@ -182,7 +183,8 @@ fn guild(size: usize) -> Script {
         on_guild("guild:apply", "Apply", json!({})).by_second(),
         on_second("guild:approve", "Approve", json!({"accept": true})),
         on_second("guild:promote", "Promote", json!({"role": "officer"})),
-        on_guild("guild:notice", "SetNotice", json!({"notice": "x".repeat(100)})).pushes(1, "guild:notify"),
+        on_guild("guild:notice", "SetNotice", json!({"notice": "x".repeat(100)}))
+            .pushes(1, "guild:notify notice"),
         json_line("chat:send", "chat Chat Send", json!({"scope": "guild", "content": "x".repeat(100)}))
             .pushes(1, "chat:message"),
         on_second("guild:kick", "Kick", json!({})),

@@ -132,9 +132,12 @@ impl Cast {
             self.note(reply);
         }
         if let Some((player, kind)) = step.push {
+            let (kind, fields) = kind
+                .split_once(' ')
+                .map_or((kind, json!({})), |(kind, inner)| (kind, json!({"type": inner})));
             for role in ["chat", "map"].into_iter().filter(|role| *role == "chat" || kind == "mail:new") {
                 if let Some(client) = self.sockets.get_mut(&(player, role)) {
-                    let push = client.expect(kind, json!({})).await;
+                    let push = client.expect(kind, fields.clone()).await;
                     client.inbox.clear();
                     self.note(push);
                 }
@@ -156,7 +159,7 @@ impl Cast {
         let is_done =
             !reply.kind.ends_with("error") && reply.payload.get("code").is_none_or(|code| code == "ok");
         assert!(is_done, "{kind}: {reply:?}");
-        client.inbox.retain(|push| step.push.is_some_and(|(_, kind)| kind == push.kind));
+        client.inbox.retain(|push| step.push.is_some_and(|(_, kind)| kind.starts_with(&push.kind)));
         reply.payload
     }
 

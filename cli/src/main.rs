@@ -3,6 +3,7 @@
 mod audit;
 mod check_content;
 mod dev;
+mod outbox;
 mod remote;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -18,6 +19,8 @@ enum Command {
     Dev(dev::Options),
     /// Recount every currency and item, and check that minted minus burned equals held
     Audit(remote::Remote),
+    /// List the effects that wait in the outboxes of auction-ledger and quest, or resolve a parked one
+    Outbox(outbox::Options),
     /// Check a content file, and name the line of each problem
     CheckContent { file: PathBuf },
 }
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
             match command {
                 Command::Dev(options) => dev::run(options).await,
                 Command::Audit(remote) => audit::run(remote).await,
+                Command::Outbox(options) => outbox::run(options).await,
                 Command::CheckContent { file } => check_content::run(&file),
             }
         }),

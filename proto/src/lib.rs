@@ -22,6 +22,7 @@ export!(
     leaderboard,
     ledger,
     mail,
+    outbox,
     presence,
     quest,
     session,

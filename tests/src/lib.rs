@@ -3,17 +3,27 @@
 //! - [`Realm`] runs `nythros dev` on free ports and a fresh data folder.
 //! - [`Target`] is a running deployment, wherever it is: its edges, and its gRPC API in JSON.
 //! - [`Client`] is one WebSocket, on either line.
-//! - [`walks`] are the protocol's three acceptance walks.
+//! - [`Rig`] is a realm whose [`Link`]s and [`Fleet`] of Redis servers can be made to fail.
+//! - [`walks`] are the protocol's three acceptance walks, and [`chaos`] is the fault test.
+//! - [`overload`] offers more than a realm can take.
 
+pub mod chaos;
 mod client;
+mod fleet;
+mod link;
+pub mod overload;
 mod realm;
+mod rig;
 mod target;
 pub mod walks;
 
 use std::time::Duration;
 
 pub use client::{Client, Message, Socket, open_socket};
+pub use fleet::{Fleet, Topology};
+pub use link::{Condition, Link, Tripwire};
 pub use realm::{Realm, Setup, program};
+pub use rig::{Rig, SERVICES};
 pub use serde_json::{Value, json};
 pub use target::{Target, fresh_key, method};
 use tokio::time::Instant;

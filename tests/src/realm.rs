@@ -83,7 +83,10 @@ impl Setup {
     }
 
     pub fn start(self) -> Realm {
-        let folder = tempfile::tempdir().unwrap();
+        self.start_in(tempfile::tempdir().unwrap())
+    }
+
+    pub fn start_in(self, folder: TempDir) -> Realm {
         let (child, port_offset) = self.launch(folder.path());
         Realm { target: target(folder.path(), port_offset, "dev"), setup: self, folder, child, port_offset }
     }
@@ -132,8 +135,9 @@ pub struct Process {
 }
 
 impl Process {
+    /// It may have ended already.
     pub fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.pid), signal).unwrap();
+        assert!(matches!(kill(Pid::from_raw(self.pid), signal), Ok(()) | Err(nix::errno::Errno::ESRCH)));
     }
 
     pub fn is_running(&self) -> bool {
@@ -145,11 +149,11 @@ impl Process {
 }
 
 fn processes(folder: &Path) -> Vec<Process> {
-    serde_json::from_slice(&fs::read(folder.join("processes.json")).unwrap()).unwrap()
+    fs::read(folder.join("processes.json")).map_or(Vec::new(), |list| serde_json::from_slice(&list).unwrap())
 }
 
 /// Of each component's copies, by its name.
-fn addresses(folder: &Path) -> HashMap<String, Vec<String>> {
+pub(crate) fn addresses(folder: &Path) -> HashMap<String, Vec<String>> {
     let mut addresses: HashMap<String, Vec<String>> = HashMap::new();
     processes(folder)
         .into_iter()

@@ -164,10 +164,13 @@ impl Target {
     }
 
     pub async fn mails(&self, uid: &str) -> Vec<Value> {
-        serde_json::from_value(
-            self.call("mail.v1.MailService/List", json!({"uid": uid})).await["mails"].take(),
-        )
-        .unwrap()
+        let (mut mails, mut request) = (Vec::new(), json!({"uid": uid}));
+        while request["cursor"] != "" {
+            let mut page = self.call("mail.v1.MailService/List", request.clone()).await;
+            mails.append(page["mails"].as_array_mut().unwrap());
+            request["cursor"] = page["next_cursor"].take();
+        }
+        mails
     }
 
     pub async fn assert_audit_balances(&self) -> Value {

@@ -122,7 +122,7 @@ impl Plan {
                     .unwrap_or_default(),
             ),
         ];
-        shared.extend(SERVICES.map(|(name, flag, _)| (flag, self.addresses(name))));
+
         shared.extend(
             options
                 .content
@@ -137,8 +137,13 @@ impl Plan {
             ("map-address", format!("ws://{}", self.edge(Role::Map))),
             ("allow-deposit", "true".to_owned()),
             ("drain-seconds", "0".to_owned()),
+            // On loopback, every client has the same address.
+            ("max-sockets-per-address", "0".to_owned()),
+            ("login-rate", "0".to_owned()),
         ];
-        shared.extend(defaults.into_iter().filter(|(flag, _)| std::env::var_os(variable(flag)).is_none()));
+        let defaults =
+            defaults.into_iter().chain(SERVICES.map(|(name, flag, _)| (flag, self.addresses(name))));
+        shared.extend(defaults.filter(|(flag, _)| std::env::var_os(variable(flag)).is_none()));
 
         for component in &mut self.components {
             let holder = if component.is_edge { "edge" } else { component.name };

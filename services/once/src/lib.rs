@@ -6,11 +6,13 @@
 
 mod op;
 mod outbox;
+mod parked;
 
 use std::time::Duration;
 
 pub use op::{Op, OpError, OpName, OpState, script};
 pub use outbox::{Courier, Outbox};
+pub use parked::{list_outboxes, resolve_parked};
 
 /// How long outcomes are remembered.
 #[derive(Clone, Copy, Debug, clap::Args)]

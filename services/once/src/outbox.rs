@@ -56,13 +56,15 @@ impl Entry {
     }
 }
 
-fn parked_key(outbox_key: &str) -> String {
+pub(crate) fn parked_key(outbox_key: &str) -> String {
     format!("{outbox_key}:parked")
 }
 
 /// The outboxes of one shard.
 pub struct Outbox<C> {
     pub shard: Shard,
+    /// One for each destination.
+    pub(crate) keys: Vec<String>,
     courier: Arc<C>,
     retention: Retention,
 }
@@ -76,9 +78,10 @@ impl<C: Courier> Outbox<C> {
         retention: Retention,
         stopping: &CancellationToken,
     ) -> Arc<Self> {
-        let outbox = Arc::new(Self { shard, courier, retention });
-        for destination in destinations {
-            let sweeping = outbox.clone().sweep_forever(outbox.key(destination));
+        let keys = destinations.iter().map(|destination| shard.key_of("outbox", destination)).collect();
+        let outbox = Arc::new(Self { shard, keys, courier, retention });
+        for key in &outbox.keys {
+            let sweeping = outbox.clone().sweep_forever(key.clone());
             tokio::spawn(stopping.clone().run_until_cancelled_owned(sweeping));
         }
         outbox
@@ -108,7 +111,7 @@ impl<C: Courier> Outbox<C> {
         }
         let (delivered, wait) = oneshot::channel::<()>();
         let outbox = self.clone();
-        let delivery = async move {
+        tokio::spawn(Box::pin(async move {
             let mut settlements = Vec::new();
             for entry in entries {
                 if let Ok(cause) = outbox.deliver_in_order(&entry).await {
@@ -119,8 +122,7 @@ impl<C: Courier> Outbox<C> {
             for (entry, cause) in settlements {
                 let _ = outbox.settle(&entry, cause).await;
             }
-        };
-        tokio::spawn(delivery);
+        }));
         let _ = tokio::time::timeout(INLINE_WAIT, wait).await;
         Ok(result)
     }

@@ -67,4 +67,15 @@ impl QuestService for Quests {
         self.forget(&uid, &quest_ids).await?;
         reply(ResetResponse {})
     }
+
+    async fn list_outboxes(&self, _: Request<ListOutboxesRequest>) -> Reply<ListOutboxesResponse> {
+        reply(ListOutboxesResponse { outboxes: nythros_once::list_outboxes(&self.outboxes()).await? })
+    }
+
+    async fn resolve_parked(&self, request: Request<ResolveParkedRequest>) -> Reply<ResolveParkedResponse> {
+        let request = request.into_inner();
+        nythros_once::resolve_parked(&self.outboxes(), &request.outbox, &request.id, request.resolution())
+            .await?;
+        reply(ResolveParkedResponse {})
+    }
 }

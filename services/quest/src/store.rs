@@ -34,6 +34,10 @@ impl Quests {
         op.bind(&self.buckets.of(op.name()).shard).await
     }
 
+    pub fn outboxes(&self) -> Vec<&Outbox<Paymaster>> {
+        self.buckets.iter().map(Arc::as_ref).collect()
+    }
+
     pub async fn states(&self, uid: &PlayerId) -> Result<States, Refusal> {
         let (shard, key) = self.locate(uid);
         let packed: HashMap<String, Vec<u8>> = shard.query(redis::cmd("HGETALL").arg(key)).await?;

@@ -15,6 +15,16 @@ use crate::{
 const MAX_CONTENT_CHARS: usize = 4_000;
 const SCOPES: [&str; 5] = ["world", "channel", "team", "guild", "private"];
 
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct WorldChat {
+    /// Messages a minute that one player may send to the world. 0 is no limit
+    #[arg(long, env = "NYTHROS_WORLD_CHAT_RATE", default_value_t = 60)]
+    world_chat_rate: u16,
+    /// Messages that one player may send to the world at once
+    #[arg(long, env = "NYTHROS_WORLD_CHAT_BURST", default_value_t = 20, value_parser = clap::value_parser!(u16).range(1..))]
+    world_chat_burst: u16,
+}
+
 fn message(scope: &str, content: String, from: &str) -> Result<String, Refusal> {
     check_length("content", &content, MAX_CONTENT_CHARS)?;
     Ok(format!(
@@ -33,9 +43,10 @@ impl ChatService for Social {
         }
         let target = (scope == "private").then(|| PlayerId::parse("target_uid", target_uid)).transpose()?;
         let push = message(&scope, content, uid.as_str())?;
-        self.graph
-            .run::<()>(&self.graph.scripts.chat, &[], &(uid, scope, push, target, map_id, channel_id))
-            .await?;
+        let allowance = (scope == "world").then(|| self.graph.shard.key_of("world-chat", &uid));
+        let WorldChat { world_chat_rate, world_chat_burst } = self.world_chat;
+        let arguments = (uid, scope, push, target, map_id, channel_id, world_chat_rate, world_chat_burst);
+        self.graph.run::<()>(&self.graph.scripts.chat, allowance.as_slice(), &arguments).await?;
         reply(SendResponse {})
     }
 

@@ -9,6 +9,7 @@
 //! | `guilds` | guild id → leader, name, notice and rules |
 //! | `guild-<members, officers, applications, barred>:<id>` | uids, in order of arrival |
 //! | `friends:<uid>`, `friend-requests-<in, out>:<uid>` | uids |
+//! | `world-chat:<uid>` | when the player's allowance of world chat is whole again |
 //! | `feed` | the stream for game servers |
 
 use nythros_storage::{Script, Shard};

@@ -40,6 +40,8 @@ pub struct Config {
     #[command(flatten)]
     lifetimes: Lifetimes,
     #[command(flatten)]
+    world_chat: chat::WorldChat,
+    #[command(flatten)]
     client: ClientConfig,
     /// The auth-token service, as host:port
     #[arg(long, env = "NYTHROS_AUTH_SERVICE")]
@@ -68,6 +70,7 @@ struct Social {
     content: Arc<Content>,
     auth: Upstream,
     login: LoginConfig,
+    world_chat: chat::WorldChat,
     lifecycle: Lifecycle,
 }
 
@@ -81,8 +84,14 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
         let graph = Arc::new(Graph::new(shard, config.lifetimes));
         host.lifecycle.spawn(sweeper::run(graph.clone()));
 
-        let social =
-            Arc::new(Social { graph, content, auth, login: config.login, lifecycle: host.lifecycle.clone() });
+        let social = Arc::new(Social {
+            graph,
+            content,
+            auth,
+            login: config.login,
+            world_chat: config.world_chat,
+            lifecycle: host.lifecycle.clone(),
+        });
         host.add(proto::session::session_service_server::SessionServiceServer::from_arc(social.clone()));
         host.add(proto::presence::presence_service_server::PresenceServiceServer::from_arc(social.clone()));
         host.add(proto::channel::channel_service_server::ChannelServiceServer::from_arc(social.clone()));

@@ -1,3 +1,4 @@
+use nythros_edge::codec::vocabulary;
 use nythros_proto::{
     METHODS,
     access::Role,
@@ -6,6 +7,113 @@ use nythros_proto::{
 };
 use nythros_tests::*;
 use prost::Message;
+use prost_reflect::prost_types::FileDescriptorProto;
+use tonic_reflection::pb::v1::{
+    ServerReflectionRequest, server_reflection_client::ServerReflectionClient,
+    server_reflection_request::MessageRequest, server_reflection_response::MessageResponse,
+};
+
+/// The path of each of our RPCs that the realm says it serves.
+async fn reflected_paths(realm: &Realm) -> Vec<String> {
+    let reflect = async |request| {
+        let request = ServerReflectionRequest { host: String::new(), message_request: Some(request) };
+        let mut client = ServerReflectionClient::new(realm.upstream("any"));
+        let mut answers = client.server_reflection_info(futures_util::stream::iter([request])).await.unwrap();
+        answers.get_mut().message().await.unwrap().unwrap().message_response.unwrap()
+    };
+    let MessageResponse::ListServicesResponse(listed) =
+        reflect(MessageRequest::ListServices(String::new())).await
+    else {
+        panic!("no list")
+    };
+    let mut paths = Vec::new();
+    for name in
+        listed.service.into_iter().map(|service| service.name).filter(|name| name != "grpc.health.v1.Health")
+    {
+        let MessageResponse::FileDescriptorResponse(found) =
+            reflect(MessageRequest::FileContainingSymbol(name.clone())).await
+        else {
+            panic!("no file has {name}")
+        };
+        let file = FileDescriptorProto::decode(&*found.file_descriptor_proto[0]).unwrap();
+        let service =
+            file.service.iter().find(|service| name.ends_with(&format!(".{}", service.name()))).unwrap();
+        paths.extend(service.method.iter().map(|method| format!("/{name}/{}", method.name())));
+    }
+    paths
+}
+
+#[tokio::test]
+async fn no_frame_acts_as_another_uid() {
+    let realm = Realm::start();
+    let (mut victim, mut mate) = (realm.join("chat", "victim").await, realm.join("chat", "mate").await);
+    let team = victim.ask("team:invite", json!({"targetUid": "mate"})).await.is("team:ok");
+    mate.ask("team:accept", team.clone()).await.is("team:ok");
+    mate.ask("friend:apply", json!({"targetUid": "victim"})).await.is("friend:ok");
+    victim.ask("guild:create", json!({"guildId": "g"})).await.is("guild:ok");
+    mate.ask("guild:apply", json!({"guildId": "g"})).await.is("guild:ok");
+    realm.deposit("victim", 50).await;
+    realm.grant("victim", "sword", 3).await;
+    let (sword, kills) = (
+        json!([{"item_id": "sword", "count": 1}]),
+        json!([{"kind": "PROGRESS_KIND_KILL", "target": "wolf", "count": 2}]),
+    );
+    realm
+        .call("ledger.v1.InventoryService/Equip", json!({"op_key": "e", "uid": "victim", "item_id": "sword"}))
+        .await;
+    realm
+        .call("quest.v1.QuestService/Report", json!({"op_key": "q", "uid": "victim", "progress": kills}))
+        .await;
+    let mail = realm
+        .call("mail.v1.MailService/Send", json!({"op_key": "m", "to_uid": "victim", "attachments": sword}))
+        .await;
+    let sell = json!({"op_key": "s", "uid": "victim", "item_id": "sword", "count": 1, "price": 9});
+    let lot = realm.call("auction.v1.AuctionService/Sell", sell).await;
+    let state = async || {
+        let mut state = vec![
+            realm.presence("victim").await,
+            realm.call("auction.v1.AuctionService/GetListing", lot.clone()).await,
+        ];
+        state.push(realm.call("guild.v1.GuildService/GetGuild", json!({"guild_id": "g"})).await);
+        for read in [
+            "ledger.v1.LedgerService/GetBalance",
+            "ledger.v1.InventoryService/GetBag",
+            "ledger.v1.InventoryService/GetEquipment",
+            "mail.v1.MailService/List",
+            "quest.v1.QuestService/List",
+            "team.v1.TeamService/GetTeam",
+            "friend.v1.FriendService/List",
+        ] {
+            state.push(realm.call(read, json!({"uid": "victim"})).await);
+        }
+        state
+    };
+    let before = state().await;
+
+    let fields = json!({
+        "uid": "victim", "fromUid": "victim", "from_uid": "victim", "id": "victim", "targetUid": "mate", "accept": true,
+        "teamId": team["teamId"], "guildId": "g", "notice": "n", "role": "officer", "scope": "private", "content": "c",
+        "mapId": "map-2", "channelId": "ch-1", "itemId": "sword", "slot": "weapon", "count": 1, "price": 9,
+        "auctionId": lot["auction_id"], "mailId": mail["mail_id"], "questId": "kill_wolves", "npcId": "npc-elder",
+    });
+    let coded: Vec<&str> =
+        (0..=u8::MAX).filter_map(vocabulary::frame_name).filter(|kind| *kind != "logout").collect();
+    let uncoded = "chat:send map:enter map:join team:invite team:accept team:reject team:leave team:disband guild:join guild:leave";
+    let json_line = coded.iter().copied().chain(uncoded.split(' ')).collect();
+    for (role, kinds, last) in [("chat", json_line, "friend:list"), ("map", coded, "mail:list")] {
+        let token = realm.token("impostor", "map-1").await;
+        let mut impostor =
+            realm.dial(role, "impostor").await.authenticated(json!({"token": token, "uid": "victim"})).await;
+        for kind in kinds {
+            impostor.tell(kind, fields.clone()).await;
+        }
+        let listed = impostor.ask(last, fields.clone()).await.payload;
+        assert_eq!(listed.get("uids").or(listed.get("mailIds")), Some(&json!([])));
+    }
+    assert_eq!(state().await, before);
+    assert_eq!(realm.balance("impostor").await, 1);
+    assert_eq!(mate.expect("chat:message", json!({})).await["fromUid"], "impostor");
+}
 
 #[tokio::test]
 async fn a_call_in_a_batch_has_the_roles_of_the_streams_key() {
@@ -48,7 +156,10 @@ async fn every_rpc_refuses_a_missing_key_a_wrong_key_and_a_wrong_role() {
         .start();
     let (nobody, stranger, holders) =
         (realm.with_key(""), realm.with_key("guess"), roles.map(|(role, name)| (role, realm.with_key(name))));
-    for method in METHODS {
+    let paths = reflected_paths(&realm).await;
+    assert_eq!(paths.len(), METHODS.len());
+    for path in paths {
+        let method = METHODS.iter().find(|method| method.path == path).unwrap();
         let name = method.path.strip_prefix("/nythros.").unwrap();
         assert!(!method.roles.is_empty(), "{name} has no rule");
         for caller in [&nobody, &stranger] {

@@ -125,13 +125,13 @@ async fn a_purchase_is_one_trace_and_logs_carry_its_id() {
     .await;
 }
 
-fn admin_addresses(realm: &Realm) -> Vec<String> {
+pub fn admin_addresses(realm: &Realm) -> Vec<String> {
     let mut listed: Value =
         serde_json::from_slice(&std::fs::read(realm.folder().join("metrics-targets.json")).unwrap()).unwrap();
     serde_json::from_value(listed[0]["targets"].take()).unwrap()
 }
 
-fn get(address: &str, path: &str) -> String {
+pub fn get(address: &str, path: &str) -> String {
     let (mut stream, mut response) = (TcpStream::connect(address).unwrap(), String::new());
     write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
     stream.read_to_string(&mut response).unwrap();

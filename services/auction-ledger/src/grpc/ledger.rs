@@ -86,6 +86,17 @@ impl LedgerService for Ledger {
         reply(ListJournalResponse { entries: entries.into_iter().map(describe).collect() })
     }
 
+    async fn list_outboxes(&self, _: Request<ListOutboxesRequest>) -> Reply<ListOutboxesResponse> {
+        reply(ListOutboxesResponse { outboxes: nythros_once::list_outboxes(&[&self.outbox]).await? })
+    }
+
+    async fn resolve_parked(&self, request: Request<ResolveParkedRequest>) -> Reply<ResolveParkedResponse> {
+        let request = request.into_inner();
+        nythros_once::resolve_parked(&[&self.outbox], &request.outbox, &request.id, request.resolution())
+            .await?;
+        reply(ResolveParkedResponse {})
+    }
+
     async fn audit(&self, _: Request<AuditRequest>) -> Reply<Self::AuditStream> {
         let (responses, stream) = mpsc::channel(1);
         let ledger = self.clone();

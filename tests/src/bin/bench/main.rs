@@ -2,7 +2,7 @@
 //!
 //! - `run` times a workload, `usage` reads the server's CPU and memory, and `report` prints the rows.
 //! - `ours`, `nakama` and `nats` reach each system.
-//! - `chat`, `calls`, `sockets` and `crowd` are the headline workloads.
+//! - `chat`, `calls`, `sockets` and `crowd` are the headline workloads, and `overload` the one that is meant to be refused.
 //! - `scenes` lists every other request, and `stage` plays them.
 
 mod calls;
@@ -13,6 +13,7 @@ mod nakama;
 mod nats;
 mod options;
 mod ours;
+mod overload;
 mod report;
 mod run;
 mod scenes;
@@ -38,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         calls::all(&bench).await;
         crowd::moving(&bench).await;
         sockets::reconnecting(&bench).await;
+        overload::run(&bench).await;
         for scene in scenes::all(&bench.options) {
             stage::play(&bench, &scene).await;
         }

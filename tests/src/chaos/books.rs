@@ -1,0 +1,106 @@
+//! Checks the journal against the history, and what is stored against the journal.
+
+use std::collections::HashMap;
+
+use nythros_proto::ledger::{JournalEntry, ListJournalRequest, ledger_service_client::LedgerServiceClient};
+
+use super::{
+    Run,
+    history::{Movement, describe},
+    trading::letter_box,
+};
+use crate::{json, text};
+
+/// What the journal's entries add up to.
+#[derive(Default)]
+struct Replay {
+    effects: Vec<String>,
+    /// By place, holder and asset.
+    holdings: HashMap<[String; 3], i64>,
+    /// The owner of each parcel that was ever packed.
+    parcels: HashMap<String, String>,
+    findings: Vec<String>,
+}
+
+impl Replay {
+    fn add(&mut self, entry: &JournalEntry) {
+        let mut movements: Vec<Movement> = Vec::new();
+        for moved in &entry.movements {
+            let asset = if moved.item_id.is_empty() { &moved.currency } else { &moved.item_id };
+            movements.push((&moved.place, &moved.holder, asset, moved.change));
+            let held =
+                self.holdings.entry([&moved.place, &moved.holder, asset].map(String::clone)).or_default();
+            *held += moved.change;
+            if *held < 0 || *held != moved.after {
+                self.findings.push(format!("the journal adds up to {held} at {entry:?}"));
+            }
+            if moved.place == "parcel" {
+                self.parcels.insert(moved.holder.clone(), entry.uid.clone());
+            }
+        }
+        let key = if entry.caller == "dev" { &entry.op_key } else { "~" };
+        self.effects.push(format!("{key} {}", describe(&entry.kind, &entry.uid, &movements)));
+    }
+
+    fn held(&self, place: &str, holder: &str, asset: &str) -> i64 {
+        self.holdings.get(&[place, holder, asset].map(String::from)).copied().unwrap_or(0)
+    }
+}
+
+pub async fn check(run: &Run) -> Vec<String> {
+    let (mut ledger, mut replay) = (LedgerServiceClient::new(run.rig.upstream("ledger")), Replay::default());
+    let mut after = String::new();
+    loop {
+        let page =
+            ledger.list_journal(ListJournalRequest { after, limit: 1_000 }).await.unwrap().into_inner();
+        page.entries.iter().for_each(|entry| replay.add(entry));
+        let Some(last) = page.entries.last() else { break };
+        after = last.position.clone();
+    }
+    for uid in &run.uids {
+        check_holdings(run, uid, &mut replay).await;
+        check_mail(run, uid, &mut replay).await;
+    }
+    // What is left was in no mailbox.
+    let lost = replay
+        .parcels
+        .keys()
+        .filter(|id| !run.deletions.borrow().contains_key(*id) || replay.held("parcel", id, "sword") > 0);
+    let mut findings: Vec<String> = lost.map(|id| format!("the parcel {id} has no mail")).collect();
+    let audit = run.rig.call("ledger.v1.LedgerService/Audit", json!({})).await;
+    findings.extend((audit["balanced"] != true).then(|| format!("the audit does not balance: {audit}")));
+    [findings, replay.findings, run.history.borrow().check(replay.effects)].concat()
+}
+
+async fn check_holdings(run: &Run, uid: &str, replay: &mut Replay) {
+    let bag = run.rig.bag(uid).await;
+    let in_bag = |item| (item, bag[item].as_i64().unwrap_or(0), replay.held("bag", uid, item));
+    let worn = run.rig.call("ledger.v1.InventoryService/GetEquipment", json!({"uid": uid})).await;
+    for (what, stored, journaled) in [
+        ("coin", run.rig.balance(uid).await, replay.held("balance", uid, "coin")),
+        ("weapon", (worn["equipment"]["weapon"] == "sword").into(), replay.held("equipment", uid, "sword")),
+        ("quest progress", run.rig.hoard(uid).await, replay.held("bag", uid, "bone")),
+        in_bag("sword"),
+        in_bag("bone"),
+        in_bag("potion"),
+    ] {
+        if stored != journaled {
+            replay.findings.push(format!("{uid} has {stored} {what}, and the journal says {journaled}"));
+        }
+    }
+}
+
+async fn check_mail(run: &Run, uid: &str, replay: &mut Replay) {
+    for mail in run.rig.mails(uid).await {
+        let id = text(&mail["mail_id"]);
+        let is_right = replay.parcels.remove(id).is_some_and(|owner| owner == uid)
+            && mail["has_attachments"] == (replay.held("parcel", id, "sword") > 0)
+            && run.deletions.borrow().get(id) != Some(&true);
+        replay
+            .findings
+            .extend((!is_right).then(|| format!("a mail of {uid} does not match its parcel: {mail}")));
+    }
+    let to = letter_box(uid);
+    let letters = run.rig.mails(&to).await;
+    replay.effects.extend(letters.iter().map(|letter| format!("{} letter to {to}", text(&letter["title"]))));
+}

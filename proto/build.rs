@@ -23,6 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     tonic_prost_build::configure()
         .build_transport(false)
+        .codec_path("crate::codec::SmallBuffers")
         .bytes(".nythros.batch")
         .include_file("packages.rs")
         .compile_fds(compiler.file_descriptor_set())?;

@@ -23,9 +23,9 @@ pub struct Options {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Deliver a parked entry again. Check first that it never took effect
+    /// Deliver a parked entry again. For an unacknowledged `pay` or `report`, check first that it never took effect
     Retry(Entry),
-    /// Drop a parked entry
+    /// Drop a parked entry. Its player does not get what it would have delivered
     Discard(Entry),
 }
 

@@ -9,13 +9,13 @@ use crate::dev;
 #[derive(clap::Args)]
 pub struct Remote {
     /// The service, as host:port [default: that of `nythros dev`]
-    #[arg(long, env = "NYTHROS_ADDRESS")]
+    #[arg(long, global = true, env = "NYTHROS_ADDRESS")]
     address: Option<String>,
     /// Reach a `nythros dev` that was started with this port offset
-    #[arg(long, env = "NYTHROS_PORT_OFFSET", default_value_t = 0, value_parser = dev::port_offset())]
+    #[arg(long, global = true, env = "NYTHROS_PORT_OFFSET", default_value_t = 0, value_parser = dev::port_offset())]
     port_offset: u16,
     /// An operator's key [default: that of `nythros dev`]
-    #[arg(long, env = "NYTHROS_KEY", hide_env_values = true, default_value = dev::KEY, hide_default_value = true)]
+    #[arg(long, global = true, env = "NYTHROS_KEY", hide_env_values = true, default_value = dev::KEY, hide_default_value = true)]
     key: Secret,
 }
 

@@ -16,7 +16,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 use crate::{Config, handshake::Rejection};
 
-/// Few enough that a storm of them delays nobody's chat. The rest wait their turn.
+/// These two are few enough that a storm of arrivals delays nobody's chat. The rest wait their turn.
+const STEPS_PER_TURN: usize = 32;
 const TOKEN_LOGINS_AT_ONCE: usize = 32;
 const MAX_TOKEN_LOGIN_WAIT: Duration = Duration::from_secs(5);
 /// These wait in auth-token for a hash, so more are refused at once.
@@ -38,6 +39,7 @@ pub struct Admission {
     sockets: Mutex<HashMap<IpAddr, usize>>,
     unfinished: Arc<Semaphore>,
     password_rate: Option<DefaultKeyedRateLimiter<IpAddr>>,
+    steps: Semaphore,
     password_logins: Semaphore,
     token_logins: Semaphore,
 }
@@ -52,6 +54,7 @@ impl Admission {
             sockets: Mutex::default(),
             unfinished: Arc::new(Semaphore::new(config.max_unfinished_logins as usize)),
             password_rate: quota.map(RateLimiter::keyed),
+            steps: Semaphore::new(STEPS_PER_TURN),
             password_logins: Semaphore::new(PASSWORD_LOGINS_AT_ONCE),
             token_logins: Semaphore::new(TOKEN_LOGINS_AT_ONCE),
         }
@@ -83,6 +86,12 @@ impl Admission {
                 count.remove();
             }
         }
+    }
+
+    /// Comes before each step of a socket that has not logged in, so that those who have go first.
+    pub async fn pace(&self) {
+        let _step = self.steps.acquire().await;
+        tokio::task::yield_now().await;
     }
 
     pub fn password_turn(&self, address: IpAddr) -> Result<SemaphorePermit<'_>, Refusal> {

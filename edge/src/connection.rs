@@ -26,6 +26,8 @@ use crate::{
 };
 
 const LOGIN_DEADLINE: Duration = Duration::from_secs(10);
+/// A longer message counts as several frames, and is not decoded once it is over the limit.
+const BYTES_PER_FRAME: usize = 64 << 10;
 const CLOSE_DEADLINE: Duration = Duration::from_secs(2);
 
 /// A socket that has just been accepted.
@@ -104,6 +106,8 @@ impl Connection {
             admission.count(self.address)?;
             self.is_counted = true;
         }
+        let _ = incoming.readable().await;
+        admission.pace().await;
         let handshake = handshake::read(incoming, self.address, trusted).await?;
         if !self.is_counted {
             admission.count(handshake.address)?;
@@ -126,6 +130,7 @@ impl Connection {
             if Instant::now() >= deadline {
                 return Err(Close::LOGIN_TIMEOUT);
             }
+            self.edge.admission.pace().await;
             let Some(request) = self.admit(message) else { continue };
             match request.kind.as_ref() {
                 "auth" => {
@@ -152,8 +157,12 @@ impl Connection {
 
     /// The request in a message, unless it has been answered with an error.
     fn admit(&self, message: Vec<u8>) -> Option<Frame> {
-        let over_the_limit = self.limiter.as_ref().is_some_and(|limiter| limiter.check().is_err());
-        let (outcome, error, request_id) = match self.edge.codec.decode_request(&message) {
+        let frames =
+            NonZeroU32::new(message.len().div_ceil(BYTES_PER_FRAME) as u32).unwrap_or(NonZeroU32::MIN);
+        let cost = frames.min(self.edge.config.frame_burst);
+        let over_the_limit = self.limiter.as_ref().is_some_and(|limiter| limiter.check_n(cost) != Ok(Ok(())));
+        let readable = if over_the_limit && frames.get() > 1 { &[] } else { message.as_slice() };
+        let (outcome, error, request_id) = match self.edge.codec.decode_request(readable) {
             Ok(request) if !over_the_limit => return Some(request),
             Err(malformed) if !over_the_limit => {
                 ("malformed", failure::error(400, malformed.cause), malformed.request_id)

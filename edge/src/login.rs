@@ -112,18 +112,23 @@ async fn enter_world(
     version: Option<i64>,
 ) -> Result<Frame, Refusal> {
     let login = spend(connection, token, version).await?;
-    let seat = connection.edge.worlds.seat(&login.world_address, connection.socket.clone())?;
+    let seat = connection
+        .edge
+        .worlds
+        .seat(&login.world_address, connection.socket.clone())
+        .map_err(Refusal::midway)?;
     let entity_id = connection
         .world
         .insert(seat)
         .enter(login.uid.clone(), login.session, login.map.unwrap_or_default())
-        .await?;
+        .await
+        .map_err(Refusal::midway)?;
     Ok(with_versions(Frame::new("auth_ok").with("uid", login.uid).with("id", entity_id), version))
 }
 
 async fn register(connection: &mut Connection, uid: &str, session: u64) -> Result<(), Refusal> {
     (connection.uid, connection.session) = (uid.to_owned(), session);
-    connection.edge.link.register(connection.socket.clone(), uid, session).await
+    connection.edge.link.register(connection.socket.clone(), uid, session).await.map_err(Refusal::midway)
 }
 
 pub fn assignment(Assignment { map_id, channel_id, ws_address }: Assignment) -> Fields {

@@ -11,10 +11,9 @@ use tokio::{
     io::{AsyncRead, ReadBuf},
     net::tcp::OwnedReadHalf,
 };
-use tungstenite::protocol::frame::coding::{Control, OpCode};
 
 use crate::{
-    codec::websocket::{self, Assembler, Incoming, Violation},
+    codec::websocket::{Assembler, Incoming, Violation},
     socket::{Close, Socket},
 };
 
@@ -43,9 +42,7 @@ impl Reader {
             while !socket.is_retiring() {
                 match self.assembler.next(self.max_message_bytes) {
                     Ok(Some(Incoming::Message(message))) => return Poll::Ready(Ok(message)),
-                    Ok(Some(Incoming::Ping(data))) => {
-                        socket.send(websocket::message(OpCode::Control(Control::Pong), &data))
-                    }
+                    Ok(Some(Incoming::Ping(data))) => socket.pong(&data),
                     Ok(Some(Incoming::Close)) => return Poll::Ready(Err(Close::NORMAL)),
                     Ok(None) => {
                         ready!(poll_read(&mut self.stream, context, |bytes| self.assembler.feed(bytes)))?

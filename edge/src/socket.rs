@@ -21,6 +21,8 @@ use crate::codec::websocket;
 
 /// A client with more than this waiting is closed.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
+/// A ping is not answered behind more than this. Pongs are too small for the limit on bytes to bound them.
+const MAX_MESSAGES_BEFORE_PONG: usize = 1_024;
 const MESSAGES_PER_WRITE: usize = 128;
 /// An idle queue keeps room for this many messages.
 const IDLE_CAPACITY: usize = 4;
@@ -157,6 +159,13 @@ impl Socket {
     /// For the socket's own task, which writes before it next waits.
     pub fn send(&self, message: Bytes) {
         self.queue.lock().add(message, false);
+    }
+
+    pub fn pong(&self, data: &[u8]) {
+        let mut queue = self.queue.lock();
+        if queue.messages.len() < MAX_MESSAGES_BEFORE_PONG {
+            queue.add(websocket::message(OpCode::Control(Control::Pong), data), false);
+        }
     }
 
     /// Queues a push, behind `auth_ok`. True if the socket now needs a [`Self::flush`].

@@ -1,5 +1,6 @@
 //! The gRPC contract: one module per `nythros.<domain>.v1` package, generated from `nythros/`.
 
+mod codec;
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/packages.rs"));
 }

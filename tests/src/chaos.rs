@@ -74,7 +74,8 @@ pub struct Report {
     pub findings: Vec<String>,
 }
 
-pub async fn run(options: Options) -> Report {
+/// `meddle` runs before the checks, to show that they can fail.
+pub async fn run(options: Options, meddle: impl FnOnce(&Rig)) -> Report {
     let run = Run {
         rig: Rig::start(Setup::default(), options.redis, 2).await,
         uids: (0..options.players).map(|index| format!("p{index}")).collect(),
@@ -91,6 +92,7 @@ pub async fn run(options: Options) -> Report {
 
     eprintln!("checking");
     settle(&run).await;
+    meddle(&run.rig);
     let mut findings = graph::check(&run, players).await;
     findings.extend(books::check(&run).await);
     let Run { history, faults, social_changes, .. } = run;

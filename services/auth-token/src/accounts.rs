@@ -51,7 +51,7 @@ impl Accounts {
         check_password(&password)?;
         let login = Login { uid, hash: self.hasher.hash(password.clone()).await?, seeded: None };
         if self.store("HSETNX", name, &login).await? {
-            return self.add_player(&login.uid).await;
+            return self.add_player(&login.uid).await.map_err(Refusal::midway);
         }
         // A retry of a call that went through succeeds again.
         match self.find(name).await? {

@@ -26,6 +26,9 @@ const SWEEP_CONCURRENCY: usize = 32;
 /// How far back one delivery follows its lane. The sweep takes what is further behind.
 const MAX_LANE_DEPTH: usize = 32;
 
+/// The cause of an entry that was parked for its age. It is stored, so part of the format.
+pub(crate) const UNACKNOWLEDGED: &str = "not acknowledged within the op retention";
+
 static SETTLE: LazyLock<Script> = LazyLock::new(|| {
     Script::assemble(" flags=allow-oom", &[], include_str!("../lua/settle.lua"), "run", |_| None)
 });
@@ -152,7 +155,7 @@ impl<C: Courier> Outbox<C> {
     async fn deliver(&self, entry: &Entry) -> Result<Option<String>, Refusal> {
         // Near the end of the receiver's record of an earlier try, another try could apply twice.
         if entry.age() > self.retention.duration().mul_f32(0.95) {
-            return Ok(Some("not acknowledged within the op retention".to_owned()));
+            return Ok(Some(UNACKNOWLEDGED.to_owned()));
         }
         let span = Span::start("outbox", SpanKind::Consumer, &entry.trace);
         span.set("messaging.destination.name", &entry.outbox);

@@ -63,7 +63,10 @@ impl PresenceService for Social {
     async fn kick(&self, request: Request<KickRequest>) -> Reply<KickResponse> {
         let uid = PlayerId::parse("uid", request.into_inner().uid)?;
         let session = self.start_session(&uid).await?;
-        self.graph.run::<()>(&self.graph.scripts.kick, &[], &(uid, session)).await?;
+        self.graph
+            .run::<()>(&self.graph.scripts.kick, &[], &(uid, session))
+            .await
+            .map_err(Refusal::midway)?;
         reply(KickResponse {})
     }
 }

@@ -184,12 +184,18 @@ impl SessionService for Social {
         // Older logins are touched only from here, once nothing is left to refuse.
         let session = self.start_session(&uid).await.map_err(token_issue_failed)?;
         let scopes: &[&str] = if seat.is_some() { &["map", "chat", "team"] } else { &["chat", "team"] };
-        let token = self.issue(&uid, seat.as_ref(), scopes, Some(session)).await?;
+        let token = self.issue(&uid, seat.as_ref(), scopes, Some(session)).await.map_err(Refusal::midway)?;
         let place = seat.as_ref().map(Seat::place);
-        let Memberships { team, guild } =
-            self.graph.run(&self.graph.scripts.login, &[], &(&uid, session, place)).await?;
+        let Memberships { team, guild } = self
+            .graph
+            .run(&self.graph.scripts.login, &[], &(&uid, session, place))
+            .await
+            .map_err(Refusal::midway)?;
         let guild = match guild {
-            Some(id) => Some(Roster { members: self.guild_members(&id).await?, guild_id: id.into() }),
+            Some(id) => Some(Roster {
+                members: self.guild_members(&id).await.map_err(Refusal::midway)?,
+                guild_id: id.into(),
+            }),
             None => None,
         };
         reply(LoginResponse {
@@ -208,7 +214,9 @@ impl SessionService for Social {
         let TokenLoginRequest { token, scope, version } = request.into_inner();
         if scope != "map" {
             let claims = self.spend(token, scope).await?;
-            self.place_newcomer(&PlayerId::parse("uid", &claims.uid)?, &claims).await?;
+            self.place_newcomer(&PlayerId::parse("uid", &claims.uid)?, &claims)
+                .await
+                .map_err(Refusal::midway)?;
             return reply(TokenLoginResponse {
                 uid: claims.uid,
                 session: claims.session,
@@ -230,7 +238,7 @@ impl SessionService for Social {
         let uid = PlayerId::parse("uid", &claims.uid)?;
         let seat = self.seat_in_world(&uid, &claims).await?;
         self.spend(token, scope).await?;
-        self.assign(&uid, seat.place(), true).await?;
+        self.assign(&uid, seat.place(), true).await.map_err(Refusal::midway)?;
         reply(TokenLoginResponse {
             uid: claims.uid,
             session: claims.session,

@@ -78,10 +78,16 @@ struct Writer {
 impl Writer {
     async fn run(mut self, mut queue: mpsc::Receiver<Job>) {
         let mut batch = Vec::new();
-        while queue.recv_many(&mut batch, MAX_BATCH_COMMANDS).await > 0 {
-            let now = Instant::now();
-            for job in batch.extract_if(.., |job| now - job.queued > MAX_QUEUE_TIME) {
-                let _ = job.reply.send(Err(NodeError::Full));
+        while let Some(first) = queue.recv().await {
+            let (now, mut waiting) = (Instant::now(), Some(first));
+            while batch.len() < MAX_BATCH_COMMANDS
+                && let Some(job) = waiting.take().or_else(|| queue.try_recv().ok())
+            {
+                if now - job.queued > MAX_QUEUE_TIME {
+                    let _ = job.reply.send(Err(NodeError::Full));
+                } else {
+                    batch.push(job);
+                }
             }
             if batch.is_empty() {
                 continue;

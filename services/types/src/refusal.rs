@@ -57,6 +57,11 @@ impl Refusal {
         self
     }
 
+    /// For a failure that follows a step which did change something, and so cannot say "not done".
+    pub fn midway(self) -> Self {
+        if self.reason == NOT_DONE { Self::outcome_unknown(self.message) } else { self }
+    }
+
     pub fn is(&self, other: impl Into<Self>) -> bool {
         self.reason == other.into().reason
     }

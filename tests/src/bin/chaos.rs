@@ -11,7 +11,7 @@ async fn main() -> anyhow::Result<()> {
     // Dropping the run ends its processes, frozen ones too.
     let interrupted = nythros_serving::process::termination()?;
     let report = tokio::select! {
-        report = chaos::run(Options::parse()) => report,
+        report = chaos::run(Options::parse(), |_| {}) => report,
         () = interrupted => bail!("interrupted"),
     };
     let [done, refused, unknown] =

@@ -101,6 +101,7 @@ async fn check_mail(run: &Run, uid: &str, replay: &mut Replay) {
             .extend((!is_right).then(|| format!("a mail of {uid} does not match its parcel: {mail}")));
     }
     let to = letter_box(uid);
+    replay.effects.extend((0..run.rig.hoard(&to).await).map(|_| format!("report for {to}")));
     let letters = run.rig.mails(&to).await;
     replay.effects.extend(letters.iter().map(|letter| format!("{} letter to {to}", text(&letter["title"]))));
 }

@@ -25,7 +25,16 @@ pub async fn inflict(run: &Run) {
     let redis_percent = if run.options.redis == Topology::Single { 3 } else { 20 };
     while !run.is_over.get() {
         let pause = sleep(Duration::from_millis(dice.random_range(0..=2 * run.options.pause_ms)));
-        under_way.by_ref().chain(futures_util::stream::pending()).take_until(pause).count().await;
+        let until_over = async {
+            while !run.is_over.get() {
+                sleep(Duration::from_millis(100)).await;
+            }
+        };
+        let waiting = under_way.by_ref().chain(futures_util::stream::pending()).take_until(pause).count();
+        tokio::select! {
+            _ = waiting => {}
+            () = until_over => break,
+        }
         let brief = Duration::from_millis(dice.random_range(20..800));
         let length = if dice.random_bool(SHARE_OF_LONG) { LONG } else { brief };
         let (kind, course) = match dice.random_range(0..100) {
@@ -44,7 +53,8 @@ pub async fn inflict(run: &Run) {
 /// `nythros dev` starts a process again when it ends.
 fn in_process<'a>(run: &'a Run, dice: &mut StdRng, length: Duration) -> Fault<'a> {
     let mut processes = run.rig.realm.all_processes();
-    processes.retain(|process| !matches!(process.name.as_str(), "gateway" | "team" | "leaderboard"));
+    // The workload makes no use of these.
+    processes.retain(|process| !matches!(process.name.as_str(), "gateway" | "leaderboard"));
     let (kind, signal) =
         *[("kill -9", SIGKILL), ("kill -9", SIGKILL), ("restart", SIGTERM), ("freeze", SIGSTOP)]
             .choose(dice)

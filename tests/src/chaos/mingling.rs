@@ -52,7 +52,8 @@ impl Player<'_> {
     /// Gives the reply, if it was done.
     async fn socialise(&mut self, uid: &str, kind: &str, fields: &Value) -> Option<Value> {
         let reply = if uid == self.uid && self.prefers_frame() {
-            self.send("chat", kind, fields.clone()).await.filter(|(outcome, _)| *outcome == Outcome::Done)?.1
+            let role = if kind.starts_with("team") { "team" } else { "chat" };
+            self.send(role, kind, fields.clone()).await.filter(|(outcome, _)| *outcome == Outcome::Done)?.1
         } else {
             let (package, action) = kind.split_once(':')?;
             let name = format!("{package}.v1.{}Service/{}", capitalised(package), capitalised(action));

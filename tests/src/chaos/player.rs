@@ -66,6 +66,15 @@ impl<'a> Player<'a> {
 
     /// Tries under one op key until there is a verdict, or the caller gives up.
     pub async fn insist(&mut self, method: &str, request: Value) -> (Outcome, Value) {
+        self.retry(method, request, GIVING_UP).await
+    }
+
+    /// Never gives up. For operations that share a signature, where an unknown one could hide a doubled one.
+    pub async fn settle(&mut self, method: &str, request: Value) -> Outcome {
+        self.retry(method, request, 0.0).await.0
+    }
+
+    async fn retry(&mut self, method: &str, request: Value, giving_up: f64) -> (Outcome, Value) {
         let mut outcome = Outcome::Refused;
         loop {
             match self.call(method, request.clone()).await {
@@ -84,7 +93,7 @@ impl<'a> Player<'a> {
                 Err(failure) if failure.reason == NOT_DONE => {}
                 Err(_) => outcome = Outcome::Unknown,
             }
-            if self.dice.random_bool(GIVING_UP) {
+            if self.dice.random_bool(giving_up) {
                 return (outcome, Value::Null);
             }
         }

@@ -16,7 +16,7 @@ pub struct Lot {
     price: i64,
 }
 
-/// Where a player's mail without attachments goes. It is never deleted, so that it can be counted.
+/// Where a player's mail without attachments and direct quest reports go. They stay, so they can be counted.
 pub fn letter_box(uid: &str) -> String {
     format!("{uid}-letters")
 }
@@ -87,6 +87,7 @@ impl Player<'_> {
             46..57 => self.sell(n).await,
             57..69 => self.close_listing().await,
             69..71 => self.write_letter(other).await,
+            73..75 => self.report_bone().await,
             71..73 => self.earn_reward().await,
             _ => self.tend_mail().await,
         }
@@ -163,6 +164,7 @@ impl Player<'_> {
         };
         let Some(mail) = page["mails"].get(0) else { return };
         let (id, request) = (text(&mail["mail_id"]), json!({"uid": uid, "mail_id": mail["mail_id"]}));
+        assert_ne!(self.run.deletions.borrow().get(id), Some(&true), "{id} came back");
         if mail["has_attachments"] == false {
             let is_deleted = self.call("mail.v1.MailService/Delete", request).await.is_ok();
             self.run.deletions.borrow_mut().insert(id.to_owned(), is_deleted);
@@ -187,6 +189,14 @@ impl Player<'_> {
         self.run.history.borrow_mut().note(format!("{key} letter to {to}"), outcome);
     }
 
+    async fn report_bone(&mut self) {
+        let (uid, progress) =
+            (letter_box(self.uid), json!([{"kind": "PROGRESS_KIND_COLLECT", "target": "bone"}]));
+        let report = json!({"op_key": self.next_key(), "uid": uid, "progress": progress});
+        let outcome = self.settle("quest.v1.QuestService/Report", report).await;
+        self.run.history.borrow_mut().note(format!("report for {uid}"), outcome);
+    }
+
     async fn earn_reward(&mut self) {
         let (uid, kills) = (self.uid, json!([{"kind": "PROGRESS_KIND_KILL", "target": "wolf", "count": 2}]));
         let _ =
@@ -194,7 +204,7 @@ impl Player<'_> {
         let report = json!({"op_key": self.next_key(), "uid": uid, "progress": kills});
         self.insist("quest.v1.QuestService/Report", report).await;
         let claim = json!({"op_key": self.next_key(), "uid": uid, "quest_id": "kill_wolves"});
-        let (outcome, _) = self.insist("quest.v1.QuestService/Claim", claim).await;
+        let outcome = self.settle("quest.v1.QuestService/Claim", claim).await;
         // The quest service pays under a key of its own.
         let signature = format!("~ {}", describe("grant", uid, &[("bag", uid, "potion", 2)]));
         self.run.history.borrow_mut().note(signature, outcome);

@@ -6,10 +6,30 @@ use nythros_tests::chaos::{
 
 #[tokio::test]
 async fn a_minute_of_faults_loses_and_doubles_nothing() {
-    let report =
-        chaos::run(Options::parse_from("chaos --players 8 --faults 50 --operations 1000".split(' '))).await;
+    let options = Options::parse_from("chaos --players 8 --faults 50 --operations 1000".split(' '));
+    let report = chaos::run(options, |_| {}).await;
     assert_eq!(report.findings, [""; 0]);
     assert!(report.social_changes > 0 && report.history.total(Outcome::Refused) > 0);
+}
+
+#[tokio::test]
+async fn a_run_fails_if_redis_loses_or_doubles_a_change() {
+    let meddle = |rig: &nythros_tests::Rig| {
+        let run = |command: &str| rig.fleet.cli(rig.fleet.nodes[0], command);
+        let lose_one_and_double_one = "local\tentries=redis.call('XRANGE',KEYS[1],'-','+');redis.call('XDEL',KEYS[1],entries[1][1]);\
+            redis.call('XADD',KEYS[1],'*','entry',entries[2][2][2])";
+        run(&format!("EVAL {lose_one_and_double_one} 1 nythros:{{nythros.ledger}}:journal"));
+        run("HINCRBY nythros:{nythros.ledger}:bag:p0 bone 1");
+        run("ZADD nythros:{nythros.social}:friends:p0 0 stranger");
+    };
+    let options =
+        Options::parse_from("chaos --players 4 --seconds 0 --operations 100 --pause-ms 60000".split(' '));
+    let findings = chaos::run(options, meddle).await.findings;
+    for expected in
+        ["lost: ", "doubled: ", "the audit does not balance", "p0 has", "a friendship is not mutual"]
+    {
+        assert!(findings.iter().any(|finding| finding.starts_with(expected)), "{expected}: {findings:#?}");
+    }
 }
 
 #[test]

@@ -54,6 +54,45 @@ async fn parked_entries_are_listed_and_then_retried_or_discarded() {
 }
 
 #[tokio::test]
+async fn a_reward_that_the_ledger_refused_is_paid_once_the_content_has_it() {
+    let rig = Rig::start(Setup::default(), Topology::Single, 1).await;
+    let (content, ledger) = (rig.realm.folder().join("content.toml"), "auction-ledger");
+    let restart_ledger_with = async |text: &str| {
+        let old = rig.realm.processes(ledger).remove(0);
+        std::fs::write(&content, text).unwrap();
+        old.signal(SIGTERM);
+        eventually("a new ledger", async || {
+            rig.realm.processes(ledger)[0].pid != old.pid && rig.serves().await
+        })
+        .await;
+    };
+    restart_ledger_with(&nythros_content::EXAMPLE.replace("potion", "elixir")).await;
+    let kills = json!([{"kind": "PROGRESS_KIND_KILL", "target": "wolf", "count": 2}]);
+    rig.call("quest.v1.QuestService/Report", json!({"op_key": "r", "uid": "a", "progress": kills})).await;
+    rig.call("quest.v1.QuestService/Claim", json!({"op_key": "c", "uid": "a", "quest_id": "kill_wolves"}))
+        .await;
+    let list = async || rig.call("quest.v1.QuestService/ListOutboxes", json!({})).await["outboxes"][0].take();
+    eventually("it is parked", async || list().await["parked"] == 1).await;
+    let outbox = list().await;
+    assert!(text(&outbox["oldest_parked"][0]["cause"]).starts_with("unknown_item"));
+
+    restart_ledger_with(nythros_content::EXAMPLE).await;
+    let (offset, entry) =
+        (rig.realm.port_offset.to_string(), [&outbox["name"], &outbox["oldest_parked"][0]["id"]].map(text));
+    assert!(
+        program("nythros")
+            .args(["outbox", "--port-offset", &offset, "retry"])
+            .args(entry)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    eventually("the outbox empties", async || rig.is_drained().await).await;
+    assert_eq!(rig.bag("a").await, json!({"potion": 2}));
+}
+
+#[tokio::test]
 async fn a_retry_under_a_rotated_secret_counts_once() {
     let mut realm = Setup::default().with("KEYS", "shop:game-server:old").start();
     let deposit = json!({"op_key": "order-1", "uid": "a", "amount": 5});

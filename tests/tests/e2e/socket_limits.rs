@@ -95,6 +95,17 @@ async fn world_chat_is_limited_for_each_player_on_all_edges() {
 }
 
 #[tokio::test]
+async fn a_long_message_counts_as_several_frames() {
+    let realm = Setup::default().with("FRAME_RATE", "1").start();
+    let mut client = realm.join("chat", "a").await;
+    for answer in ["error 404", "error 429"] {
+        client.send_raw(r#"{"type":"a"}"#.to_owned() + &" ".repeat(1_000_000)).await;
+        client.next().await.is(answer);
+    }
+    client.ask("friend:list", json!({})).await.is("friend:ok");
+}
+
+#[tokio::test]
 async fn sizes_and_depths() {
     let realm = Realm::start();
     let handshake = |bytes: usize| {

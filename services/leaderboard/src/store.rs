@@ -73,7 +73,7 @@ impl Boards {
         }
         let (shard, key) = self.locate(board);
         let last = offset.saturating_add(rows.min(MAX_PAGE_ROWS) - 1);
-        shard.query(redis::cmd("ZREVRANGE").arg(key).arg(offset).arg(last).arg("WITHSCORES")).await
+        shard.popular_read(redis::cmd("ZREVRANGE").arg(key).arg(offset).arg(last).arg("WITHSCORES")).await
     }
 
     /// The player's rank from 1, and score.

@@ -8,7 +8,7 @@
 use std::sync::LazyLock;
 
 use nythros_once::Op;
-use nythros_storage::{Buckets, Script, Shard};
+use nythros_storage::{Buckets, Script, Shard, decode};
 use nythros_types::{Letter, MailId, PlayerId, Refusal, Stack};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ use crate::error::MailError;
 /// For mail without attachments. A parcel's mail always arrives.
 const MAX_MAILS: u32 = 20_000;
 const MAX_PAGE_BYTES: usize = 1 << 20;
+/// Bounds what is read past the end of a page of long mails.
+const MAILS_PER_READ: usize = 100;
 
 static ADD: LazyLock<Script> =
     LazyLock::new(|| nythros_once::script(&[], include_str!("../lua/add.lua"), MailError::decode));
@@ -26,8 +28,6 @@ static MARK: LazyLock<Script> =
     LazyLock::new(|| Script::writing(&[], include_str!("../lua/mark_claimed.lua"), MailError::decode));
 static DELETE: LazyLock<Script> =
     LazyLock::new(|| Script::writing(&[], include_str!("../lua/delete.lua"), MailError::decode));
-static LIST: LazyLock<Script> =
-    LazyLock::new(|| Script::reading(&[], include_str!("../lua/list.lua"), MailError::decode));
 
 #[derive(Serialize, Deserialize)]
 pub struct Mail {
@@ -71,7 +71,30 @@ impl Mailbox<'_> {
 
     /// Gives a page, and the cursor of the next or an empty string.
     pub async fn page(&self, after: u64, limit: u32) -> Result<(Vec<Mail>, String), Refusal> {
-        self.shard.call(&LIST, &[&self.mails, &self.order], &(after.to_string(), limit, MAX_PAGE_BYTES)).await
+        let mut range = redis::cmd("ZRANGE");
+        range
+            .arg(&self.order)
+            .arg(format!("({after}"))
+            .arg(&["+inf", "BYSCORE", "WITHSCORES", "LIMIT", "0"])
+            .arg(limit + 1);
+        let order: Vec<(String, f64)> = self.shard.query(&range).await?;
+        let (mut mails, mut bytes, mut passed) = (Vec::new(), 0, 0);
+        'page: for chunk in order[..order.len().min(limit as usize)].chunks(MAILS_PER_READ) {
+            let ids: Vec<&String> = chunk.iter().map(|(id, _)| id).collect();
+            let stored: Vec<Option<Vec<u8>>> =
+                self.shard.query(redis::cmd("HMGET").arg(&self.mails).arg(ids)).await?;
+            for packed in stored {
+                passed += 1;
+                // It was deleted between the two reads.
+                let Some(packed) = packed else { continue };
+                mails.push(decode(&packed)?);
+                bytes += packed.len();
+                if bytes >= MAX_PAGE_BYTES {
+                    break 'page;
+                }
+            }
+        }
+        Ok((mails, if passed < order.len() { order[passed - 1].1.to_string() } else { String::new() }))
     }
 
     /// Claims a mail for which the ledger holds no parcel.

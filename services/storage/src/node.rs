@@ -1,6 +1,7 @@
 //! One primary: commands that are waiting go out as one pipeline, so they share a write and an fsync.
 
 use std::{
+    collections::HashMap,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -35,12 +36,31 @@ pub enum NodeError {
     Server(ServerError),
 }
 
+/// Whether a command may be answered by an equal one in its batch. Only a read may.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    Alone,
+    WithEqualReads,
+}
+
+type Waiter = oneshot::Sender<Result<Value, NodeError>>;
+
 struct Job {
     command: Cmd,
     /// A key in the command's slot, free to be written.
     fence: Arc<str>,
     queued: Instant,
-    reply: oneshot::Sender<Result<Value, NodeError>>,
+    sharing: Sharing,
+    reply: Waiter,
+    /// Those of the equal reads that it stands for.
+    others: Vec<Waiter>,
+}
+
+impl Job {
+    fn answer(self, outcome: Result<Value, NodeError>) {
+        self.others.into_iter().for_each(|other| drop(other.send(outcome.clone())));
+        let _ = self.reply.send(outcome);
+    }
 }
 
 pub struct Node {
@@ -55,13 +75,37 @@ impl Node {
         Arc::new(Self { info, jobs })
     }
 
-    pub async fn send(&self, command: Cmd, fence: Arc<str>) -> Result<Value, NodeError> {
+    pub async fn send(&self, command: Cmd, fence: Arc<str>, sharing: Sharing) -> Result<Value, NodeError> {
         let (reply, replied) = oneshot::channel();
         self.jobs
-            .try_send(Job { command, fence, queued: Instant::now(), reply })
+            .try_send(Job { command, fence, queued: Instant::now(), sharing, reply, others: Vec::new() })
             .map_err(|_| NodeError::Full)?;
         replied.await.unwrap_or_else(|_| Err(NodeError::Unknown("the process is stopping".to_owned())))
     }
+}
+
+/// Takes what is waiting, and refuses what has waited too long.
+fn gather(first: Job, queue: &mut mpsc::Receiver<Job>) -> Vec<Job> {
+    let (now, mut batch, mut reads) = (Instant::now(), Vec::<Job>::new(), HashMap::new());
+    for job in std::iter::once(first).chain(std::iter::from_fn(|| queue.try_recv().ok())) {
+        if now - job.queued > MAX_QUEUE_TIME {
+            job.answer(Err(NodeError::Full));
+            continue;
+        }
+        // None of a batch has been sent, so a shared read still sees every write acknowledged before it was asked for.
+        let place = match job.sharing {
+            Sharing::Alone => batch.len(),
+            Sharing::WithEqualReads => *reads.entry(job.command.get_packed_command()).or_insert(batch.len()),
+        };
+        match batch.get_mut(place) {
+            Some(equal) => equal.others.push(job.reply),
+            None => batch.push(job),
+        }
+        if batch.len() == MAX_BATCH_COMMANDS {
+            break;
+        }
+    }
+    batch
 }
 
 struct Link {
@@ -77,25 +121,15 @@ struct Writer {
 
 impl Writer {
     async fn run(mut self, mut queue: mpsc::Receiver<Job>) {
-        let mut batch = Vec::new();
         while let Some(first) = queue.recv().await {
-            let (now, mut waiting) = (Instant::now(), Some(first));
-            while batch.len() < MAX_BATCH_COMMANDS
-                && let Some(job) = waiting.take().or_else(|| queue.try_recv().ok())
-            {
-                if now - job.queued > MAX_QUEUE_TIME {
-                    let _ = job.reply.send(Err(NodeError::Full));
-                } else {
-                    batch.push(job);
-                }
-            }
+            let mut batch = gather(first, &mut queue);
             if batch.is_empty() {
                 continue;
             }
             match self.send(&mut batch).await {
                 Ok((values, replicated)) => {
                     for (job, value) in batch.drain(..).zip(values) {
-                        let _ = job.reply.send(match value {
+                        job.answer(match value {
                             Value::ServerError(error) => Err(NodeError::Server(error)),
                             _ if !replicated => Err(NodeError::Unreplicated),
                             value => Ok(value),
@@ -107,10 +141,10 @@ impl Writer {
                     // What queued up behind the failure would only wait out the same timeout in turn.
                     let unsent = NodeError::Unreachable("it stopped answering".to_owned());
                     while let Ok(job) = queue.try_recv() {
-                        let _ = job.reply.send(Err(unsent.clone()));
+                        job.answer(Err(unsent.clone()));
                     }
                     for job in batch.drain(..) {
-                        let _ = job.reply.send(Err(error.clone()));
+                        job.answer(Err(error.clone()));
                     }
                 }
             }

@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Script, Store, Subscription, fault,
-    node::{Node, NodeError},
+    node::{Node, NodeError, Sharing},
     script::{decode, pack_arguments},
     topology::{self, Topology},
 };
@@ -46,7 +46,12 @@ impl Shard {
 
     /// Runs one command on this shard's keys.
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Refusal> {
-        convert(self.send(|| command.clone()).await.map_err(refusal)?)
+        convert(self.send(|| command.clone(), Sharing::Alone).await.map_err(refusal)?)
+    }
+
+    /// The same for a read that many callers make alike. Those who wait together share one.
+    pub async fn popular_read<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Refusal> {
+        convert(self.send(|| command.clone(), Sharing::WithEqualReads).await.map_err(refusal)?)
     }
 
     /// Runs a script with a tuple of arguments, and decodes what it returns or refuses.
@@ -75,9 +80,9 @@ impl Shard {
             command.arg(verb).arg(code).arg(keys.len()).arg(keys).arg(&arguments).arg(extra);
             command
         };
-        let reply = match self.send(|| command("EVALSHA", &script.hash)).await {
+        let reply = match self.send(|| command("EVALSHA", &script.hash), Sharing::Alone).await {
             Err(NodeError::Server(error)) if error.code() == "NOSCRIPT" => {
-                self.send(|| command("EVAL", &script.source)).await
+                self.send(|| command("EVAL", &script.source), Sharing::Alone).await
             }
             reply => reply,
         };
@@ -110,7 +115,7 @@ impl Shard {
         self.topology.node_for(self.slot).ok_or_else(|| unreachable("no primary holds the slot"))
     }
 
-    async fn send(&self, command: impl Fn() -> Cmd) -> Result<Value, NodeError> {
+    async fn send(&self, command: impl Fn() -> Cmd, sharing: Sharing) -> Result<Value, NodeError> {
         let span = Span::step("redis", SpanKind::Client);
         span.set("db.system.name", "redis");
         span.set("db.namespace", &self.prefix);
@@ -118,7 +123,7 @@ impl Shard {
         loop {
             let node = self.topology.node_for(self.slot);
             let error = match &node {
-                Some(node) => match node.send(command(), self.fence.clone()).await {
+                Some(node) => match node.send(command(), self.fence.clone(), sharing).await {
                     Ok(value) => return Ok(value),
                     Err(error) => error,
                 },

@@ -2,12 +2,10 @@
 local uid, applicant = ...
 
 if uid == applicant then return nil, 'self_not_allowed' end
-if not call('ZSCORE', mine.received, applicant) then return nil, 'request_not_found' end
 if call('ZCARD', mine.friends) >= MAX_FRIENDS or call('ZCARD', theirs.friends) >= MAX_FRIENDS then
-  return nil, 'too_many_friends ' .. MAX_FRIENDS
+  return nil, call('ZSCORE', mine.received, applicant) and 'too_many_friends ' .. MAX_FRIENDS or 'request_not_found'
 end
-
-remove_request(applicant, theirs, uid, mine)
+if not remove_request(applicant, theirs, uid, mine) then return nil, 'request_not_found' end
 remove_request(uid, mine, applicant, theirs)
 call('ZADD', mine.friends, '0', applicant)
 call('ZADD', theirs.friends, '0', uid)

@@ -1,7 +1,9 @@
 -- Scripts are joined from several files, so what an include declares is a global to the file that uses it.
 std = 'lua51'
 max_line_length = 120
-read_globals = { 'redis', 'cmsgpack', 'KEYS', 'ARGV', 'call', 'pack', 'run', 'digits', 'now_ms', 'record', 'post' }
+read_globals = {
+  'redis', 'cmsgpack', 'cjson', 'KEYS', 'ARGV', 'call', 'pack', 'run', 'digits', 'now_ms', 'now_micros', 'record', 'post',
+}
 
 files['services/auction-ledger'].read_globals = {
   'op_record', 'write', 'note', 'move', 'count_supply', 'commit', 'commit_with_parcel', 'close_listing',
@@ -13,12 +15,14 @@ files['services/social'].read_globals = {
   'MAX_MEMBERS', 'save_team', 'set_team', 'announce_team', 'delete_team', 'team_push', 'disband', 'invite_problem',
   'GUILDS', 'MEMBERS', 'OFFICERS', 'APPLICATIONS', 'BARRED', 'authorize', 'is_full', 'set_guild', 'admit', 'found',
   'expel', 'delete_guild', 'guild_push',
-  'mine', 'theirs', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
+  'PREFIX', 'has_blocked', 'save_card', 'roll_of', 'page', 'find_follower', 'SEARCH_TERMS', 'rank_of', 'summary_of',
+  'WORLD_CHAT_RATE', 'WORLD_CHAT_BURST', 'HISTORY_MESSAGES', 'HISTORY_MS', 'ID_START', 'ID_END', 'group_of', 'history_key',
+  'mine','theirs', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
 }
 
 -- Includes declare what they do not use themselves.
 for _, include in ipairs({
-  'prelude', 'once', 'books', 'parcel', 'listing', 'players', 'groups', 'sessions', 'shared',
+  'prelude', 'once', 'books', 'parcel', 'listing', 'players', 'groups', 'sessions', 'roll', 'shared',
 }) do
   files['**/' .. include .. '.lua'].ignore = { '211' }
 end

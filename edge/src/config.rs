@@ -52,10 +52,10 @@ pub struct Config {
     /// Frames that one socket may send at once
     #[arg(long, env = "NYTHROS_FRAME_BURST", default_value = "20")]
     pub(crate) frame_burst: NonZeroU32,
-    /// Password logins a second from one address. 0 is no limit
+    /// Logins by anything but a token, a second from one address. 0 is no limit
     #[arg(long, env = "NYTHROS_LOGIN_RATE", default_value_t = 5)]
     pub(crate) login_rate: u32,
-    /// Password logins at once from one address
+    /// Such logins at once from one address
     #[arg(long, env = "NYTHROS_LOGIN_BURST", default_value = "200")]
     pub(crate) login_burst: NonZeroU32,
     /// Open sockets from one address. 0 is no limit
@@ -79,6 +79,9 @@ pub struct Config {
     pub(crate) allow_deposit: bool,
     #[command(flatten)]
     pub(crate) client: ClientConfig,
+    /// The auth-token service, as host:port
+    #[arg(long, env = "NYTHROS_AUTH_SERVICE")]
+    pub(crate) auth_service: String,
     /// The social service, as host:port
     #[arg(long, env = "NYTHROS_SOCIAL_SERVICE")]
     pub(crate) social_service: String,

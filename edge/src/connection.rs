@@ -48,6 +48,8 @@ pub struct Connection {
     pub uid: String,
     pub session: u64,
     pub world: Option<WorldSeat>,
+    /// Set by a request after whose answer the socket closes.
+    pub closing: Option<Close>,
     limiter: Option<DefaultDirectRateLimiter>,
     /// Whether it counts against its address.
     is_counted: bool,
@@ -66,6 +68,7 @@ pub async fn serve(edge: Arc<Edge>, Arrival { id, stream, peer, place, stopping 
         session: 0,
         world: None,
         limiter: quota.map(RateLimiter::direct),
+        closing: None,
         is_counted: false,
     };
     connection.edge.open_sockets.inc();
@@ -151,6 +154,7 @@ impl Connection {
             let message = reader.next(&self.socket).await?;
             if let Some(request) = self.admit(message) {
                 Box::pin(routes::serve(self, request)).await;
+                self.closing.map_or(Ok(()), Err)?;
             }
         }
     }

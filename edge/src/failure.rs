@@ -39,12 +39,7 @@ impl Style {
             return error(code, message);
         }
         match self {
-            Self::Coded(kind) => match code_and_message(&refusal) {
-                (code, message) if kind == "chat:error" && code == 404 => {
-                    coded(kind, code, message.replace('_', " "))
-                }
-                (code, message) => coded(kind, code, message),
-            },
+            Self::Coded(kind) => refused(kind, refusal),
             Self::Combat => combat_error("invalid_target", prose(&refusal)),
             Self::Economy => {
                 let is_bad_argument =
@@ -68,8 +63,13 @@ impl Style {
     }
 }
 
-pub fn coded(kind: &'static str, code: i32, message: String) -> Frame {
-    Frame::new(kind).with("code", code).with("message", message)
+/// `<kind> {code, message}`, and the refusal's facts.
+pub fn refused(kind: &'static str, refusal: Refusal) -> Frame {
+    let (code, message) = code_and_message(&refusal);
+    let message = if (kind, code) == ("chat:error", 404) { message.replace('_', " ") } else { message };
+    let until = refusal.facts.get("until").and_then(|until| until.parse::<i64>().ok());
+    let frame = Frame::new(kind).with("code", code).with("message", message);
+    frame.with_some("note", refusal.facts.get("note").cloned()).with_some("until", until)
 }
 
 pub fn combat_error(code: &str, message: String) -> Frame {

@@ -50,6 +50,11 @@ impl Frame {
         }
     }
 
+    /// Leaves the key out if the text is empty.
+    pub fn with_filled(self, key: &'static str, text: String) -> Self {
+        self.with_some(key, Some(text).filter(|text| !text.is_empty()))
+    }
+
     pub fn answering(mut self, request_id: Option<String>) -> Self {
         self.request_id = request_id;
         self
@@ -102,6 +107,25 @@ impl Fields {
 
     pub fn int(&self, key: &str) -> Result<i64, Refusal> {
         self.optional_int(key)?.ok_or_else(|| expected(key, "an integer"))
+    }
+
+    pub fn optional_count(&self, key: &str) -> Result<Option<u64>, Refusal> {
+        self.optional_int(key)?.map(u64::try_from).transpose().map_err(|_| expected(key, "at least 0"))
+    }
+
+    pub fn texts(&self, key: &str) -> Result<Vec<String>, Refusal> {
+        let text = |value: &Value| if let Value::Text(text) = value { Some(text.clone()) } else { None };
+        let texts = if let Some(Value::List(values)) = self.get(key) {
+            values.iter().map(text).collect()
+        } else {
+            None
+        };
+        texts.ok_or_else(|| expected(key, "a list of strings"))
+    }
+
+    /// A flag that is off when absent.
+    pub fn switch(&self, key: &str) -> Result<bool, Refusal> {
+        self.get(key).map_or(Ok(false), |_| self.flag(key))
     }
 
     pub fn number(&self, key: &str) -> Option<f64> {

@@ -30,6 +30,7 @@ use anyhow::Context;
 pub use config::{Config, Role};
 use nythros_serving::{Upstream, process::Lifecycle};
 use nythros_telemetry::{METRICS, metrics::Gauge};
+pub use routes::json_line_types;
 
 use crate::{
     admission::Admission, codec::Codec, flusher::Flusher, social_link::SocialLink, world_link::Worlds,
@@ -41,6 +42,7 @@ struct Edge {
     codec: Codec,
     admission: Admission,
     open_sockets: Gauge,
+    auth: Upstream,
     social: Upstream,
     ledger: Upstream,
     mail: Upstream,
@@ -59,6 +61,7 @@ pub fn start(config: Config, lifecycle: &Lifecycle) -> anyhow::Result<()> {
         codec,
         admission: Admission::new(&config),
         open_sockets: METRICS.sockets(config.service.name()),
+        auth: client.connect("auth-token", &config.auth_service)?,
         social: client.connect("social", &config.social_service)?,
         ledger: client.connect("auction-ledger", &config.ledger_service)?,
         mail: client.connect("mail", &config.mail_service)?,

@@ -31,7 +31,7 @@ pub async fn serve(connection: &mut Connection, request: Frame) -> Result<(), Cl
             (Role::Chat | Role::Team, Ok(token)) => {
                 (by_token(connection, token).await, token_failure as Wording)
             }
-            _ => (by_password(connection, &request.payload, version).await, coded_failure as Wording),
+            _ => (by_credential(connection, &request.payload, version).await, coded_failure as Wording),
         }
     };
     let (outcome, wording) = observed.span.over(std::pin::pin!(logging_in)).await;
@@ -48,19 +48,29 @@ pub async fn serve(connection: &mut Connection, request: Frame) -> Result<(), Cl
     }
 }
 
-async fn by_password(
+async fn by_credential(
     connection: &mut Connection,
     payload: &Fields,
     version: Option<i64>,
 ) -> Result<Frame, Refusal> {
     let edge = connection.edge.clone();
-    let _turn = edge.admission.password_turn(connection.address)?;
+    let resume_token = payload.optional_text("resumeToken")?;
+    let _turn = match resume_token {
+        Some(_) => edge.admission.token_turn().await?,
+        None => edge.admission.password_turn(connection.address)?,
+    };
     let request = LoginRequest {
         username: payload.lenient_text("username").unwrap_or_default(),
         password: payload.lenient_text("password").unwrap_or_default(),
         map_id: payload.lenient_text("mapId"),
         version,
         address: connection.address.to_string(),
+        sign_up: payload.switch("signUp")?,
+        device_secret: payload.optional_text("deviceSecret")?,
+        jwt: payload.optional_text("jwt")?,
+        provider: payload.optional_text("provider")?,
+        credential: payload.optional_text("credential")?.unwrap_or_default(),
+        resume_token,
     };
     let login = SessionServiceClient::new(connection.edge.social.clone()).login(request).await?.into_inner();
     register(connection, &login.uid, login.session).await?;
@@ -85,7 +95,9 @@ async fn by_password(
         .with("token", login.token)
         .with("map", login.map.map(assignment));
     Ok(with_versions(auth_ok.with("team", team).with("guild", guild), version)
-        .with_some("endpoints", Some(endpoints).filter(|fields| !fields.0.is_empty())))
+        .with_some("endpoints", Some(endpoints).filter(|fields| !fields.0.is_empty()))
+        .with("resumeToken", login.resume_token)
+        .with_filled("name", login.name))
 }
 
 async fn by_token(connection: &mut Connection, token: String) -> Result<Frame, Refusal> {
@@ -141,8 +153,7 @@ fn with_versions(auth_ok: Frame, version: Option<i64>) -> Frame {
 }
 
 fn coded_failure(refusal: Refusal) -> Frame {
-    let (code, message) = failure::code_and_message(&refusal);
-    failure::coded("auth_failed", code, message)
+    failure::refused("auth_failed", refusal)
 }
 
 fn token_failure(refusal: Refusal) -> Frame {

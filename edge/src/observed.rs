@@ -5,25 +5,12 @@ use std::{borrow::Cow, sync::LazyLock, time::Instant};
 use foldhash::HashMap;
 use nythros_telemetry::{Span, metrics::Route, traces::SpanKind};
 
-use crate::codec::vocabulary;
-
-/// The requests that have no code on the map line.
-const JSON_ONLY: [&str; 10] = [
-    "chat:send",
-    "map:enter",
-    "map:join",
-    "team:invite",
-    "team:accept",
-    "team:reject",
-    "team:leave",
-    "team:disband",
-    "guild:join",
-    "guild:leave",
-];
+use crate::{codec::vocabulary, routes::json_line_types};
 
 /// Clients choose the type, so only a known one may become a label.
 static KNOWN: LazyLock<HashMap<&str, Route>> = LazyLock::new(|| {
-    let kinds = JSON_ONLY.into_iter().chain((0..=u8::MAX).filter_map(vocabulary::frame_name));
+    let kinds =
+        json_line_types().map(|kind| &*kind.leak()).chain((0..=u8::MAX).filter_map(vocabulary::frame_name));
     kinds.map(|kind| (kind, Route::new("websocket", kind))).collect()
 });
 static UNKNOWN: Route = Route::new("websocket", "none");

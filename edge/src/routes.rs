@@ -1,10 +1,12 @@
 //! The requests of a logged-in client. A route reads its fields, makes one call as the connection's own
 //! uid, and words the answer.
 
+mod account;
 mod chat;
 mod economy;
 mod friend;
 mod guild;
+mod guild_reading;
 mod leaderboard;
 pub mod mail;
 mod map;
@@ -12,6 +14,7 @@ mod quest;
 mod team;
 mod world;
 
+use nythros_proto::profile::Roll;
 use nythros_types::{PlayerId, Refusal, random_hex};
 use tonic::Code;
 
@@ -19,7 +22,7 @@ use crate::{
     Role,
     connection::Connection,
     failure::{self, Style},
-    frame::{Fields, Frame},
+    frame::{Fields, Frame, Value},
     observed::Observed,
     socket::Close,
 };
@@ -53,17 +56,23 @@ pub async fn serve(connection: &mut Connection, request: Frame) {
     }
 }
 
-async fn on_json_line(connection: &Connection, kind: &str, fields: &Fields) -> Option<(Style, Answer)> {
+async fn on_json_line(connection: &mut Connection, kind: &str, fields: &Fields) -> Option<(Style, Answer)> {
     let (error_type, answer) = match kind.split_once(':')? {
-        ("chat", "send") => ("chat:error", chat::send(connection, fields).await),
+        ("chat", action) => {
+            ("chat:error", chat::serve(connection, chat::Action::named(action)?, fields).await)
+        }
+        ("account", action) => {
+            ("account:error", account::serve(connection, account::Action::named(action)?, fields).await)
+        }
         ("map", "enter") => ("map:error", map::enter(connection, fields).await),
         ("map", "join") => ("map:error", map::join(connection, fields).await),
         ("team", action) => {
             ("team:error", team::serve(connection, team::Action::named(action)?, fields).await)
         }
-        ("guild", action) => {
-            ("guild:error", guild::serve(connection, guild::Action::named(action)?, fields).await)
-        }
+        ("guild", action) => match guild_reading::Action::named(action) {
+            Some(action) => ("guild:error", guild_reading::serve(connection, action, fields).await),
+            None => ("guild:error", guild::serve(connection, guild::Action::named(action)?, fields).await),
+        },
         ("friend", action) => {
             ("friend:error", friend::serve(connection, friend::Action::named(action)?, fields).await)
         }
@@ -110,6 +119,8 @@ macro_rules! actions {
         pub enum Action { $($variant),* }
 
         impl Action {
+            pub const NAMES: &[&str] = &[$($name),*];
+
             pub fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$variant),)* _ => None }
             }
@@ -121,6 +132,37 @@ macro_rules! actions {
     };
 }
 use actions;
+
+/// The type of each request on the JSON line.
+pub fn json_line_types() -> impl Iterator<Item = String> {
+    let families: [(&str, &[&str]); 8] = [
+        ("account", account::Action::NAMES),
+        ("chat", chat::Action::NAMES),
+        ("friend", friend::Action::NAMES),
+        ("guild", guild::Action::NAMES),
+        ("guild", guild_reading::Action::NAMES),
+        ("team", team::Action::NAMES),
+        ("map", &["enter", "join"]),
+        ("leaderboard", &["top", "rank"]),
+    ];
+    families
+        .into_iter()
+        .flat_map(|(family, actions)| actions.iter().map(move |action| format!("{family}:{action}")))
+}
+
+/// The cursor and the limit of a request for a page. The service has the defaults and the bounds.
+fn paging(fields: &Fields) -> Result<(String, u32), Refusal> {
+    let limit = fields.optional_count("limit")?.unwrap_or(0);
+    Ok((fields.optional_text("cursor")?.unwrap_or_default(), limit.try_into().unwrap_or(u32::MAX)))
+}
+
+fn with_roll(reply: Frame, roll: Option<Roll>, shows_presence: bool) -> Frame {
+    let Roll { uids, names, online, next_cursor } = roll.unwrap_or_default();
+    let reply = reply.with("uids", Value::list(uids)).with("names", Value::list(names));
+    reply
+        .with_some("online", shows_presence.then(|| Value::list(online)))
+        .with_filled("nextCursor", next_cursor)
+}
 
 /// A key for one frame. The edge retries only briefly, so the key is a transient one.
 fn op_key() -> String {

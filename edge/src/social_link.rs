@@ -20,6 +20,7 @@ use crate::{
     Role,
     codec::Codec,
     flusher::Flusher,
+    frame::Frame,
     socket::{Close, Socket},
 };
 
@@ -33,6 +34,8 @@ struct Entry {
     session: u64,
     /// Set until social has first registered the socket.
     waiter: Option<oneshot::Sender<()>>,
+    /// Its stream broke, and it has not been told yet.
+    missed_pushes: bool,
 }
 
 #[derive(Default)]
@@ -74,7 +77,10 @@ impl SocialLink {
         {
             let mut state = self.state.lock();
             state.opened.push(socket.id);
-            state.sockets.insert(socket.id, Entry { socket, uid: uid.into(), session, waiter: Some(waiter) });
+            state.sockets.insert(
+                socket.id,
+                Entry { socket, uid: uid.into(), session, waiter: Some(waiter), missed_pushes: false },
+            );
         }
         self.news.notify_one();
         timeout(REGISTER_DEADLINE, registered)
@@ -125,6 +131,7 @@ impl SocialLink {
         let mut state = self.state.lock();
         if std::mem::take(&mut state.attached) {
             METRICS.link_broke("social");
+            state.sockets.values_mut().for_each(|entry| entry.missed_pushes = entry.waiter.is_none());
         }
         state.opened.clear();
         state.sync_waiters.clear();
@@ -163,7 +170,7 @@ impl SocialLink {
         }
     }
 
-    fn describe(&self, Entry { socket, uid, session, waiter }: &Entry) -> proto::Socket {
+    fn describe(&self, Entry { socket, uid, session, waiter, .. }: &Entry) -> proto::Socket {
         proto::Socket {
             id: socket.id,
             uid: uid.to_string(),
@@ -195,8 +202,12 @@ impl SocialLink {
                 }
                 Event::Retiring(_) => {}
                 Event::Registered(id) => {
-                    if let Some(waiter) = state.sockets.get_mut(&id).and_then(|entry| entry.waiter.take()) {
+                    let Some(entry) = state.sockets.get_mut(&id) else { continue };
+                    if let Some(waiter) = entry.waiter.take() {
                         let _ = waiter.send(());
+                    }
+                    if std::mem::take(&mut entry.missed_pushes) && self.codec == Codec::Json {
+                        self.flusher.push(&entry.socket, self.codec.encode(&Frame::new("chat:resync")));
                     }
                 }
                 Event::Synced(number) => {

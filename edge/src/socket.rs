@@ -48,6 +48,8 @@ impl Close {
             "logged_in_elsewhere" => Self(4001, "logged_in_elsewhere"),
             "replaced" => Self(4002, "replaced"),
             "kicked" => Self(4003, "kicked"),
+            "banned" => Self(4004, "banned"),
+            "logged_out" => Self(4005, "logged_out"),
             _ => Self::RECONNECT,
         }
     }

@@ -111,9 +111,8 @@ impl WorldSeat {
         self.command(Action::Enter(Enter { uid, session, map_id, channel_id }), None).await;
         match timeout(ENTER_DEADLINE, entered).await {
             Ok(Ok(outcome)) => outcome.map_err(|reason| Refusal {
-                code: Code::PermissionDenied,
                 reason: reason.into(),
-                message: "".into(),
+                ..Refusal::new(Code::PermissionDenied, "", "")
             }),
             _ => Err(Refusal::not_done("the world is unreachable")),
         }

@@ -77,7 +77,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [social]}
+              - {key: app.kubernetes.io/name, operator: In, values: [social, gateway, chat, team]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1

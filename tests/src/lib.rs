@@ -40,6 +40,14 @@ pub async fn eventually(what: &str, mut condition: impl AsyncFnMut() -> bool) {
     }
 }
 
+/// A chat message without the two fields that differ from run to run.
+#[track_caller]
+pub fn unstamped(mut message: Value) -> Value {
+    let fields = message.as_object_mut().unwrap();
+    assert!(["id", "sentAt"].iter().all(|stamp| fields.remove(*stamp).is_some_and(|stamp| stamp.is_u64())));
+    message
+}
+
 #[track_caller]
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))

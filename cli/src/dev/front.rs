@@ -57,7 +57,8 @@ pub async fn start(plan: &Plan, lifecycle: &Lifecycle) -> anyhow::Result<()> {
         channel::channel_service_server::ChannelServiceServer, chat::chat_service_server::ChatServiceServer,
         delivery::push_service_server::PushServiceServer, delivery::link_service_server::LinkServiceServer,
         team::team_service_server::TeamServiceServer, guild::guild_service_server::GuildServiceServer,
-        friend::friend_service_server::FriendServiceServer, feed::feed_service_server::FeedServiceServer
+        friend::friend_service_server::FriendServiceServer, feed::feed_service_server::FeedServiceServer,
+        profile::profile_service_server::ProfileServiceServer, moderation::moderation_service_server::ModerationServiceServer
     );
     forward!("auction-ledger":
         ledger::ledger_service_server::LedgerServiceServer, ledger::inventory_service_server::InventoryServiceServer,

@@ -140,6 +140,7 @@ impl Plan {
             // On loopback, every client has the same address.
             ("max-sockets-per-address", "0".to_owned()),
             ("login-rate", "0".to_owned()),
+            ("sign-up-rate", "0".to_owned()),
         ];
         let defaults =
             defaults.into_iter().chain(SERVICES.map(|(name, flag, _)| (flag, self.addresses(name))));

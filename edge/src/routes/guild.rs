@@ -15,7 +15,9 @@ actions!(
     Apply = "apply",
     Approve = "approve",
     Join = "join",
-    Leave = "leave"
+    Leave = "leave",
+    Transfer = "transfer",
+    Access = "access"
 );
 
 pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> Answer {
@@ -50,6 +52,12 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
             .approve(ApproveRequest { uid, guild_id, target_uid: target()?, accept: fields.flag("accept")? })
             .await
             .map(drop),
+        Action::Transfer => {
+            guilds.transfer(TransferRequest { uid, guild_id, target_uid: target()? }).await.map(drop)
+        }
+        Action::Access => {
+            guilds.set_open(SetOpenRequest { uid, guild_id, open: fields.flag("open")? }).await.map(drop)
+        }
         Action::Join => guilds.join(JoinRequest { uid, guild_id }).await.map(drop),
         Action::Leave => guilds.leave(LeaveRequest { uid, guild_id }).await.map(drop),
     }?;

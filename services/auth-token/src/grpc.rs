@@ -2,11 +2,11 @@ use nythros_proto::auth::{
     self as proto, account_service_server::AccountService, token_service_server::TokenService, *,
 };
 use nythros_serving::{Reply, reply};
-use nythros_types::{Amount, ChannelId, ContentId, PlayerId, Refusal};
+use nythros_types::{Amount, ChannelId, ContentId, PlayerId, Refusal, Sanction};
 use tonic::Request;
 
 use crate::{
-    accounts::Accounts,
+    Accounts,
     tokens::{Claims, Tokens, Verdict},
 };
 
@@ -23,10 +23,53 @@ impl AccountService for Accounts {
     }
 
     async fn authenticate(&self, request: Request<AuthenticateRequest>) -> Reply<AuthenticateResponse> {
-        let AuthenticateRequest { login_name, password, address } = request.into_inner();
-        reply(AuthenticateResponse {
-            uid: Accounts::authenticate(self, &login_name, password, &address).await?.into(),
+        reply(AuthenticateResponse { uid: self.identify(request.into_inner()).await?.into() })
+    }
+
+    async fn get_account(&self, request: Request<GetAccountRequest>) -> Reply<GetAccountResponse> {
+        let uid = PlayerId::parse("uid", request.into_inner().uid)?;
+        let (created_at_ms, logins, ban) = tokio::try_join!(
+            self.directory.created_at_ms(&uid),
+            self.directory.logins_of(&uid),
+            self.sessions.ban(&uid)
+        )?;
+        let mut providers: Vec<String> = logins.into_iter().map(|(provider, ..)| provider).collect();
+        providers.dedup();
+        reply(GetAccountResponse {
+            created_at_ms: created_at_ms.unwrap_or(0),
+            providers,
+            ban: ban.map(Into::into),
         })
+    }
+
+    async fn link_password(&self, request: Request<LinkPasswordRequest>) -> Reply<LinkPasswordResponse> {
+        let LinkPasswordRequest { uid, login_name, password } = request.into_inner();
+        self.link(PlayerId::parse("uid", uid)?, &login_name, password).await?;
+        reply(LinkPasswordResponse {})
+    }
+
+    async fn change_password(
+        &self,
+        request: Request<ChangePasswordRequest>,
+    ) -> Reply<ChangePasswordResponse> {
+        let ChangePasswordRequest { uid, old_password, new_password, address } = request.into_inner();
+        let uid = PlayerId::parse("uid", uid)?;
+        Accounts::change_password(self, &uid, old_password, new_password, &address).await?;
+        let resume_token = self.sessions.replace_resume_token(&uid).await.map_err(Refusal::midway)?;
+        reply(ChangePasswordResponse { resume_token: resume_token.unwrap_or_default() })
+    }
+
+    async fn set_password(&self, request: Request<SetPasswordRequest>) -> Reply<SetPasswordResponse> {
+        let SetPasswordRequest { uid, password } = request.into_inner();
+        Accounts::set_password(self, &PlayerId::parse("uid", uid)?, password).await?;
+        reply(SetPasswordResponse {})
+    }
+
+    async fn set_ban(&self, request: Request<SetBanRequest>) -> Reply<SetBanResponse> {
+        let SetBanRequest { uid, ban } = request.into_inner();
+        let ban = ban.map(|ban| Sanction { note: ban.note, until: ban.until_ms });
+        self.sessions.set_ban(&PlayerId::parse("uid", uid)?, ban).await?;
+        reply(SetBanResponse {})
     }
 }
 
@@ -49,7 +92,7 @@ impl TokenService for Tokens {
                 return Err(Refusal::invalid("session must be one that a login gave").into());
             }
             Some(session) => session,
-            None => self.current_session(&uid).await?,
+            None => self.sessions.current(&uid).await?,
         };
         reply(IssueResponse { token: self.store(&Claims { uid, map, channel, scopes, session }).await? })
     }
@@ -68,8 +111,14 @@ impl TokenService for Tokens {
     }
 
     async fn start_session(&self, request: Request<StartSessionRequest>) -> Reply<StartSessionResponse> {
-        let uid = PlayerId::parse("uid", request.into_inner().uid)?;
-        reply(StartSessionResponse { session: self.next_session(&uid).await? })
+        let StartSessionRequest { uid, is_login } = request.into_inner();
+        let (session, resume_token) = self.sessions.start(&PlayerId::parse("uid", uid)?, is_login).await?;
+        reply(StartSessionResponse { session, resume_token: resume_token.unwrap_or_default() })
+    }
+
+    async fn resume(&self, request: Request<ResumeRequest>) -> Reply<ResumeResponse> {
+        let (uid, session) = self.sessions.resume(&request.into_inner().resume_token).await?;
+        reply(ResumeResponse { uid: uid.into(), session })
     }
 }
 

@@ -3,14 +3,14 @@
 //! | Key, in the bucket of | Holds |
 //! |---|---|
 //! | `token:<digest>`, digest | claims, expiry and spent scopes. Redis never sees the token itself. |
-//! | `sessions`, uid | uid → the current session. A token of an earlier session is void. |
 
 use std::sync::{Arc, LazyLock};
 
 use nythros_storage::{Buckets, Script, Shard};
 use nythros_types::{ChannelId, ContentId, PlayerId, Refusal, random_hex};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+
+use crate::{digest, error::AuthError, sessions::Sessions};
 
 const TOKEN_BYTES: usize = 32;
 
@@ -39,6 +39,7 @@ pub enum Verdict {
 
 pub struct Tokens {
     pub buckets: Arc<Buckets>,
+    pub sessions: Sessions,
     pub life_seconds: u32,
 }
 
@@ -66,23 +67,14 @@ impl Tokens {
         else {
             return Ok(None);
         };
-        Ok((claims.session == self.current_session(&claims.uid).await?).then_some((verdict, claims)))
-    }
-
-    pub async fn current_session(&self, uid: &PlayerId) -> Result<u64, Refusal> {
-        let shard = self.buckets.of(uid);
-        let session: Option<u64> =
-            shard.query(redis::cmd("HGET").arg(shard.key("sessions")).arg(uid.as_str())).await?;
-        Ok(session.unwrap_or(0))
-    }
-
-    pub async fn next_session(&self, uid: &PlayerId) -> Result<u64, Refusal> {
-        let shard = self.buckets.of(uid);
-        shard.query(redis::cmd("HINCRBY").arg(shard.key("sessions")).arg(uid.as_str()).arg(1)).await
+        match self.sessions.current(&claims.uid).await {
+            Err(refusal) if refusal.is(AuthError::Banned) => Ok(None),
+            current => Ok((claims.session == current?).then_some((verdict, claims))),
+        }
     }
 
     fn locate(&self, token: &str) -> (&Shard, String) {
-        let digest = hex::encode(Sha256::digest(token));
+        let digest = digest(token);
         let shard = self.buckets.of(&digest);
         (shard, shard.key_of("token", digest))
     }

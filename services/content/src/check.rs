@@ -7,6 +7,7 @@ use nythros_types::{ContentId, QuestKind, goods::MAX_STACKS};
 use crate::{Catalog, Content, Id, Located};
 
 const MAX_CHANNELS_PER_MAP: usize = 1_000;
+const MAX_WORD_CHARS: usize = 100;
 const MAX_CHAIN_QUESTS: usize = 1_000;
 
 /// Each problem's byte offset and message, in the order of the file.
@@ -15,6 +16,15 @@ pub fn problems(content: &Content) -> Vec<(usize, String)> {
     checker.goods();
     checker.world();
     checker.quests();
+    for word in &content.filter.words {
+        let length = word
+            .trim_matches(|character: char| character == '*' || character.is_whitespace())
+            .chars()
+            .count();
+        checker.require((1..=MAX_WORD_CHARS).contains(&length), word, || {
+            format!("a filtered word must have 1 to {MAX_WORD_CHARS} characters")
+        });
+    }
     checker.problems.sort();
     checker.problems
 }

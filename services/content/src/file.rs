@@ -57,6 +57,23 @@ pub(crate) struct File {
     pub map: Vec<Map>,
     pub quest: Vec<Quest>,
     pub chain: Vec<Chain>,
+    pub filter: Filter,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filter {
+    pub words: Vec<Located<String>>,
+    pub action: FilterAction,
+}
+
+/// What becomes of a text that has a listed word.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FilterAction {
+    #[default]
+    Mask,
+    Refuse,
 }
 
 #[derive(Deserialize)]

@@ -93,6 +93,7 @@ pub struct Content {
     pub maps: Catalog<Map>,
     pub quests: Catalog<Quest>,
     pub chains: Catalog<Chain>,
+    pub filter: Filter,
 }
 
 impl Content {
@@ -107,6 +108,7 @@ impl Content {
         })?;
         let content = Self {
             player: file.player,
+            filter: file.filter,
             currencies: Catalog::new(file.currency, |entry| &entry.id),
             items: Catalog::new(file.item, |entry| &entry.id),
             drop_tables: Catalog::new(file.drop_table, |entry| &entry.id),

@@ -1,6 +1,24 @@
+-- What lists show of a player, kept apart so that they need not read the whole record.
+local function save_card(uid, player)
+  call('HSET', PREFIX .. 'cards', uid, (player.online and '1' or '0') .. (player.name or ''))
+end
+
+local function tell_friends(uid, online)
+  local friends = call('ZRANGE', PREFIX .. 'friends:' .. uid, '0', '-1')
+  if #friends == 0 then return end
+  local push = string.format(' friend:presence\n{"uid":"%s","online":%s}', uid, tostring(online))
+  call('SPUBLISH', PREFIX .. 'to-groups', 'players ' .. table.concat(friends, ',') .. push)
+end
+
 -- Saves a player, and tells their edges which groups each socket now hears. That travels the same way as
 -- the groups' messages, so a join or a leave takes effect at exactly this point in their order.
 local function save_and_regroup(uid, player)
+  local online = next(player.sockets) ~= nil
+  if online ~= (player.online or false) then
+    player.online, player.known = online or nil, true
+    save_card(uid, player)
+    tell_friends(uid, online)
+  end
   save_player(uid, player)
   local groups = { 'world' }
   if player.place then groups[#groups + 1] = 'channel/' .. player.place.map .. '/' .. player.place.channel end
@@ -12,6 +30,10 @@ local function save_and_regroup(uid, player)
       if socket == socket_for(player, lane) then
         heard = heard .. ' ' .. lane .. '/' .. table.concat(groups, ' ' .. lane .. '/')
       end
+    end
+    if socket == socket_for(player, 'gateway') then heard = heard .. ' @' .. uid end
+    if player.blocks and socket == socket_for(player, 'chat') then
+      heard = heard .. ' !' .. table.concat(call('ZRANGE', PREFIX .. 'blocks:' .. uid, '0', '-1'), ' !')
     end
     if role ~= 'map' then tell_edge(socket, 'hears', heard) end
   end

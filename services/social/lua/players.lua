@@ -1,5 +1,7 @@
 -- Players and pushes. KEYS start: players, teams, team expiry, feed.
--- A player is { session, ended_by, sockets = { [role] = { link, id } }, place, assigned, left, team, guild }.
+-- A player is { session, ended_by, sockets = { [role] = { link, id } }, place, assigned, left, team, guild,
+-- name, mute, history_until }, with the flags online, known (to exist) and blocks (anyone).
+-- Scripts name the keys of players and groups that they come across, all of which are in this hash slot.
 -- What is published is read by src/link/router.rs, which describes it.
 local PLAYERS, TEAMS, TEAM_EXPIRY, FEED = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local PREFIX = string.sub(PLAYERS, 1, -1 - #'players')
@@ -10,6 +12,10 @@ end
 
 local function save_player(uid, player)
   call('HSET', PLAYERS, uid, pack(player))
+end
+
+local function has_blocked(uid, player, other)
+  return player.blocks and call('ZSCORE', PREFIX .. 'blocks:' .. uid, other)
 end
 
 -- Where the player is, or was a short while ago.

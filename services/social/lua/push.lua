@@ -1,7 +1,8 @@
 -- Sends a push that comes from no player.
--- Arguments: the audience as { player = uid }, { team = id } or { group = name }, the lane, the push,
+-- Arguments: the audience as { player = uid }, { team = id } or { group = name }, the push,
 -- whether a player's map socket gets it too.
-local audience, lane, push, to_map = ...
+local audience, push, to_map = ...
+local lane = 'gateway'
 
 if audience.player then
   local player = player_of(audience.player)

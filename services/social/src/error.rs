@@ -23,6 +23,14 @@ nythros_types::refusals! {
         NotInGuild = (NotFound, "not_in_guild", "the sender has no guild"),
         TargetOffline = (NotFound, "target_offline", "the target has no gateway, chat or team socket open"),
 
+        PlayerNotFound = (NotFound, "player_not_found", "there is no such player"),
+        Blocked = (PermissionDenied, "blocked", "one of the two blocks the other"),
+        Muted = (PermissionDenied, "muted", "the player is muted"),
+        TextRefused = (InvalidArgument, "text_refused", "the text did not pass the filter"),
+        TooManyUnread = (ResourceExhausted, "too_many_unread", "the target has reached the limit on unread conversations"),
+        TooManyBlocks = (ResourceExhausted, "too_many_blocks", "the player has reached the limit on blocks"),
+        NameTaken = (AlreadyExists, "name_taken", "another player has this name, or one that looks like it"),
+
         NotLeader = (PermissionDenied, "not_leader", "only the team's leader may do this"),
         TargetInTeam = (FailedPrecondition, "target_in_team", "the target is already in a team"),
         TeamFull = (FailedPrecondition, "team_full", "the team has five members"),

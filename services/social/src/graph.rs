@@ -3,12 +3,16 @@
 //! | Key | Holds |
 //! |---|---|
 //! | `players` | uid → session, sockets, place, team and guild; see `lua/players.lua` |
+//! | `cards`; `names`, `name-forms` | uid → online and display name; a name's unique form ↔ uid |
 //! | `links`, `link:<id>` | each edge stream's lease, and its socket ids → uids |
 //! | `channels:<map>` | channel id → owner, lease, addresses, load and status |
 //! | `teams`, `team-expiry`, `team-counter` | team id → members and invites; when each lapses |
 //! | `guilds` | guild id → leader, name, notice and rules |
 //! | `guild-<members, officers, applications, barred>:<id>` | uids, in order of arrival |
-//! | `friends:<uid>`, `friend-requests-<in, out>:<uid>` | uids |
+//! | `guild-search` | each ending of each guild's folded name |
+//! | `friends:<uid>`, `friend-requests-<in, out>:<uid>`, `blocks:<uid>` | uids |
+//! | `chat:<group>`, `chat-id` | a history, see `lua/chat/shared.lua`; the last message id |
+//! | `unread:<uid>` | sender → messages kept while the player was offline |
 //! | `world-chat:<uid>` | when the player's allowance of world chat is whole again |
 //! | `feed` | the stream for game servers |
 
@@ -16,7 +20,7 @@ use nythros_storage::{Script, Shard};
 use nythros_types::Refusal;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::error::SocialError;
+use crate::{chat::ChatConfig, error::SocialError};
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Lifetimes {
@@ -68,7 +72,12 @@ scripts! {
     update_link: writing ["groups", "sessions"] "link/update",
     drop_link: writing ["groups", "sessions"] "link/drop",
     sweep: writing ["team/shared"] "sweep",
-    chat: writing [] "chat",
+    chat: writing ["chat/shared"] "chat/send",
+    history: reading ["chat/shared"] "chat/history",
+    list: reading ["roll"] "list",
+    set_name: writing ["groups"] "profile/set_name",
+    confirm: writing [] "profile/confirm",
+    mute: writing [] "profile/mute",
     push: writing [] "push",
     publish_equipment: writing [] "publish_equipment",
     team_invite: writing ["team/shared"] "team/invite",
@@ -76,7 +85,9 @@ scripts! {
     team_reject: writing ["team/shared"] "team/reject",
     team_leave: writing ["team/shared"] "team/leave",
     team_disband: writing ["team/shared"] "team/disband",
-    team_get: reading [] "team/get",
+    team_kick: writing ["team/shared"] "team/kick",
+    team_transfer: writing ["team/shared"] "team/transfer",
+    team_get: reading ["roll"] "team/get",
     guild_create: writing ["groups", "guild/shared"] "guild/create",
     guild_disband: writing ["groups", "guild/shared"] "guild/disband",
     guild_kick: writing ["groups", "guild/shared"] "guild/kick",
@@ -87,6 +98,14 @@ scripts! {
     guild_join: writing ["groups", "guild/shared"] "guild/join",
     guild_leave: writing ["groups", "guild/shared"] "guild/leave",
     guild_get: reading ["groups", "guild/shared"] "guild/get",
+    guild_transfer: writing ["groups", "guild/shared"] "guild/transfer",
+    guild_set_open: writing ["groups", "guild/shared"] "guild/set_open",
+    guild_describe: reading ["groups", "roll", "guild/shared"] "guild/describe",
+    guild_applications: reading ["groups", "roll", "guild/shared"] "guild/applications",
+    guild_search: reading ["groups", "guild/shared"] "guild/search",
+    friend_withdraw: writing ["friend/shared"] "friend/withdraw",
+    block: writing ["groups", "friend/shared"] "friend/block",
+    unblock: writing ["groups"] "friend/unblock",
     friend_apply: writing ["friend/shared"] "friend/apply",
     friend_accept: writing ["friend/shared"] "friend/accept",
     friend_reject: writing ["friend/shared"] "friend/reject",
@@ -103,9 +122,12 @@ impl Graph {
     pub fn new(
         shard: Shard,
         Lifetimes { location_seconds, team_seconds, invite_seconds }: Lifetimes,
+        ChatConfig { world_chat_rate, world_chat_burst, history_messages, history_seconds }: ChatConfig,
     ) -> Self {
         let constants = format!(
-            "local LOCATION_MS, TEAM_MS, INVITE_MS = {location_seconds}e3, {team_seconds}e3, {invite_seconds}e3\n"
+            "local LOCATION_MS, TEAM_MS, INVITE_MS = {location_seconds}e3, {team_seconds}e3, {invite_seconds}e3\n\
+             local WORLD_CHAT_RATE, WORLD_CHAT_BURST = {world_chat_rate}, {world_chat_burst}\n\
+             local HISTORY_MESSAGES, HISTORY_MS = {history_messages}, {history_seconds}e3\n"
         );
         let common_keys = ["players", "teams", "team-expiry", "feed"].map(|name| shard.key(name));
         Self { shard, scripts: Scripts::new(&constants), common_keys }

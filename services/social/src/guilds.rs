@@ -1,18 +1,20 @@
 //! Guilds. The rules, and the table of permissions, are in `lua/guild/`.
 
+mod reading;
+
 use nythros_proto::guild::{guild_service_server::GuildService, *};
 use nythros_serving::{Reply, reply};
 use nythros_storage::Script;
-use nythros_types::{GuildId, PlayerId, Refusal, check_length};
+use nythros_types::{GuildId, PlayerId, Refusal};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tonic::Request;
 
-use crate::Social;
+use crate::{Social, filter::Field, folding::fold};
 
 /// Disbanding visits every member in one script.
 const MAX_MEMBERS: i64 = 5_000;
-const MAX_NAME_CHARS: usize = 64;
-const MAX_NOTICE_CHARS: usize = 2_000;
+const NAME: Field = Field { name: "name", max_chars: 64, context: "guild_name" };
+const NOTICE: Field = Field { name: "notice", max_chars: 2_000, context: "guild_notice" };
 const MEMBERS: &str = "guild-members";
 
 #[derive(Deserialize)]
@@ -60,17 +62,24 @@ impl Social {
     }
 }
 
+/// What a search compares, unless nothing is left. Folding can lengthen a text.
+fn search_form(text: &str) -> Option<String> {
+    Some(fold(text).chars().take(NAME.max_chars).collect::<String>()).filter(|form| !form.is_empty())
+}
+
 const NO_MORE: ((), ()) = ((), ());
 
 #[tonic::async_trait]
 impl GuildService for Social {
     async fn create(&self, request: Request<CreateRequest>) -> Reply<CreateResponse> {
         let CreateRequest { uid, guild_id, name, max_members } = request.into_inner();
-        check_length("name", &name, MAX_NAME_CHARS)?;
+        let name = self.filter.screen(&PlayerId::parse("uid", &uid)?, NAME, name).await?;
+        let form = search_form(&name).unwrap_or_else(|| guild_id.to_lowercase());
         if max_members.is_some_and(|max| !(1..=MAX_MEMBERS).contains(&max)) {
             return Err(Refusal::invalid(format!("max_members must be from 1 to {MAX_MEMBERS}")).into());
         }
-        self.change_guild(&self.graph.scripts.guild_create, uid, guild_id, (name, max_members)).await?;
+        self.change_guild(&self.graph.scripts.guild_create, uid, guild_id, ((name, form), max_members))
+            .await?;
         reply(CreateResponse {})
     }
 
@@ -112,7 +121,7 @@ impl GuildService for Social {
         if notice.is_empty() {
             return Err(Refusal::invalid("notice must not be empty").into());
         }
-        check_length("notice", &notice, MAX_NOTICE_CHARS)?;
+        let notice = self.filter.screen(&PlayerId::parse("uid", &uid)?, NOTICE, notice).await?;
         let as_json = serde_json::Value::from(notice.as_str()).to_string();
         self.change_guild(&self.graph.scripts.guild_notice, uid, guild_id, (notice, as_json)).await?;
         reply(SetNoticeResponse {})
@@ -146,6 +155,34 @@ impl GuildService for Social {
         let LeaveRequest { uid, guild_id } = request.into_inner();
         self.change_guild(&self.graph.scripts.guild_leave, uid, guild_id, NO_MORE).await?;
         reply(LeaveResponse {})
+    }
+
+    async fn transfer(&self, request: Request<TransferRequest>) -> Reply<TransferResponse> {
+        let TransferRequest { uid, guild_id, target_uid } = request.into_inner();
+        let target = PlayerId::parse("target_uid", target_uid)?;
+        self.change_guild(&self.graph.scripts.guild_transfer, uid, guild_id, (target, ())).await?;
+        reply(TransferResponse {})
+    }
+
+    async fn set_open(&self, request: Request<SetOpenRequest>) -> Reply<SetOpenResponse> {
+        let SetOpenRequest { uid, guild_id, open } = request.into_inner();
+        self.change_guild(&self.graph.scripts.guild_set_open, uid, guild_id, (open, ())).await?;
+        reply(SetOpenResponse {})
+    }
+
+    async fn describe(&self, request: Request<DescribeRequest>) -> Reply<DescribeResponse> {
+        reply(self.describe_guild(request.into_inner()).await?)
+    }
+
+    async fn search(&self, request: Request<SearchRequest>) -> Reply<SearchResponse> {
+        reply(self.find_guilds(request.into_inner()).await?)
+    }
+
+    async fn list_applications(
+        &self,
+        request: Request<ListApplicationsRequest>,
+    ) -> Reply<ListApplicationsResponse> {
+        reply(ListApplicationsResponse { players: Some(self.applicants(request.into_inner()).await?.into()) })
     }
 
     async fn get_guild(&self, request: Request<GetGuildRequest>) -> Reply<GetGuildResponse> {

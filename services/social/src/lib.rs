@@ -5,22 +5,30 @@
 //! - `session`, `presence`, `channels`: logging in, and where players are. `placement` picks a channel.
 //! - `link`: an edge's stream, its lease and its sockets. `push` and `chat` send through it.
 //! - `teams`, `guilds`, `friends`: one script per operation.
+//! - `profiles`: display names. `roll`: pages of players. `moderation`: bans and mutes.
+//! - `filter` screens what players write, with `word_list` and `folding`.
 //! - `feed`: what game servers listen to. `sweeper`: dead edges and abandoned teams.
 
 mod channels;
 mod chat;
 mod error;
 mod feed;
+mod filter;
+mod folding;
 mod friends;
 mod graph;
 mod guilds;
 mod link;
+mod moderation;
 mod placement;
 mod presence;
+mod profiles;
 mod push;
+mod roll;
 mod session;
 mod sweeper;
 mod teams;
+mod word_list;
 
 use std::sync::Arc;
 
@@ -39,13 +47,16 @@ pub struct Config {
     login: LoginConfig,
     #[command(flatten)]
     lifetimes: Lifetimes,
-    #[command(flatten)]
-    world_chat: chat::WorldChat,
+
     #[command(flatten)]
     client: ClientConfig,
     /// The auth-token service, as host:port
     #[arg(long, env = "NYTHROS_AUTH_SERVICE")]
     auth_service: String,
+    #[command(flatten)]
+    chat: chat::ChatConfig,
+    #[command(flatten)]
+    filter: filter::FilterConfig,
     #[command(flatten)]
     content: ContentConfig,
     #[command(flatten)]
@@ -70,7 +81,8 @@ struct Social {
     content: Arc<Content>,
     auth: Upstream,
     login: LoginConfig,
-    world_chat: chat::WorldChat,
+    filter: filter::Filter,
+    courier: chat::Courier,
     lifecycle: Lifecycle,
 }
 
@@ -78,10 +90,12 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
     Box::pin(async move {
         let content = config.content.load()?;
         let auth = config.client.connect("auth-token", &config.auth_service)?;
+        let filter = filter::Filter::new(config.filter, &content)?;
         let shard = Store::open(&config.redis, "social", FORMAT_VERSION, Acknowledge::AfterPrimary)
             .await?
             .shard("social");
-        let graph = Arc::new(Graph::new(shard, config.lifetimes));
+        let graph = Arc::new(Graph::new(shard, config.lifetimes, config.chat));
+        let courier = chat::Courier::start(graph.clone());
         host.lifecycle.spawn(sweeper::run(graph.clone()));
 
         let social = Arc::new(Social {
@@ -89,7 +103,8 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
             content,
             auth,
             login: config.login,
-            world_chat: config.world_chat,
+            filter,
+            courier,
             lifecycle: host.lifecycle.clone(),
         });
         host.add(proto::session::session_service_server::SessionServiceServer::from_arc(social.clone()));
@@ -101,6 +116,10 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
         host.add(proto::team::team_service_server::TeamServiceServer::from_arc(social.clone()));
         host.add(proto::guild::guild_service_server::GuildServiceServer::from_arc(social.clone()));
         host.add(proto::friend::friend_service_server::FriendServiceServer::from_arc(social.clone()));
+        host.add(proto::profile::profile_service_server::ProfileServiceServer::from_arc(social.clone()));
+        host.add(proto::moderation::moderation_service_server::ModerationServiceServer::from_arc(
+            social.clone(),
+        ));
         host.add(proto::feed::feed_service_server::FeedServiceServer::from_arc(social));
         Ok(())
     })

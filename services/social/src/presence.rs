@@ -61,12 +61,7 @@ impl PresenceService for Social {
     }
 
     async fn kick(&self, request: Request<KickRequest>) -> Reply<KickResponse> {
-        let uid = PlayerId::parse("uid", request.into_inner().uid)?;
-        let session = self.start_session(&uid).await?;
-        self.graph
-            .run::<()>(&self.graph.scripts.kick, &[], &(uid, session))
-            .await
-            .map_err(Refusal::midway)?;
+        self.end_session(&PlayerId::parse("uid", request.into_inner().uid)?, "kicked").await?;
         reply(KickResponse {})
     }
 }

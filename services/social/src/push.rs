@@ -12,41 +12,22 @@ use crate::Social;
 const MAX_PAYLOAD_BYTES: usize = 64 << 10;
 /// What the backend itself sends on the JSON line, which clients must be able to trust.
 const RESERVED_TYPES: &str = "auth_ok auth_failed error map:entered map:joined map:error chat:message chat:error \
-    team:ok team:error team:notify guild:ok guild:joined guild:left guild:error guild:notify friend:ok friend:error \
-    friend:notify leaderboard:rows leaderboard:ranked mail:new";
+    chat:ok chat:resync account:ok account:error team:ok team:error team:notify guild:ok guild:joined guild:left \
+    guild:error guild:notify friend:ok friend:error friend:notify friend:presence leaderboard:rows \
+    leaderboard:ranked mail:new";
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Audience {
+enum Audience {
     Player(PlayerId),
     Team(TeamId),
     Group(String),
 }
 
-impl Audience {
-    pub fn everyone() -> Self {
-        Self::Group("world".to_owned())
-    }
-}
-
-/// Which of a player's sockets is preferred.
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Lane {
-    Chat,
-    Gateway,
-}
-
 impl Social {
     /// `push` is the frame type, a line break, and the payload as JSON.
-    pub async fn publish(
-        &self,
-        audience: Audience,
-        lane: Lane,
-        push: String,
-        to_map_too: bool,
-    ) -> Result<(), Refusal> {
-        self.graph.run(&self.graph.scripts.push, &[], &(audience, lane, push, to_map_too)).await
+    async fn publish(&self, audience: Audience, push: String, to_map_too: bool) -> Result<(), Refusal> {
+        self.graph.run(&self.graph.scripts.push, &[], &(audience, push, to_map_too)).await
     }
 }
 
@@ -62,20 +43,14 @@ impl PushService for Social {
             ))
             .into());
         }
-        self.publish(
-            audience,
-            Lane::Gateway,
-            format!("{frame_type}\n{}", parse_payload(&payload_json)?),
-            false,
-        )
-        .await?;
+        self.publish(audience, format!("{frame_type}\n{}", parse_payload(&payload_json)?), false).await?;
         reply(PushResponse {})
     }
 
     async fn announce_mail(&self, request: Request<AnnounceMailRequest>) -> Reply<AnnounceMailResponse> {
         let AnnounceMailRequest { uid, mail_id } = request.into_inner();
         let push = format!("mail:new\n{{\"mailId\":\"{}\"}}", MailId::parse("mail_id", mail_id)?);
-        self.publish(Audience::Player(PlayerId::parse("uid", uid)?), Lane::Gateway, push, true).await?;
+        self.publish(Audience::Player(PlayerId::parse("uid", uid)?), push, true).await?;
         reply(AnnounceMailResponse {})
     }
 }
@@ -91,7 +66,7 @@ fn parse_audience(audience: Option<push_request::Audience>) -> Result<Audience, 
             ContentId::parse("map_id", map_id)?,
             ChannelId::parse("channel_id", channel_id)?
         )),
-        Some(Everyone(true)) => Audience::everyone(),
+        Some(Everyone(true)) => Audience::Group("world".to_owned()),
         Some(Everyone(false)) | None => {
             return Err(Refusal::invalid("name one of uid, team_id, guild_id, channel and everyone"));
         }

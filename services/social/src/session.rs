@@ -2,8 +2,9 @@
 
 use nythros_proto::{
     auth::{
-        AuthenticateRequest, Claims, IssueRequest, PeekRequest, SpendRequest, StartSessionRequest,
-        TokenStatus, account_service_client::AccountServiceClient, token_service_client::TokenServiceClient,
+        AuthenticateRequest, Claims, IssueRequest, PeekRequest, ResumeRequest, ResumeResponse, SpendRequest,
+        StartSessionRequest, StartSessionResponse, TokenStatus, account_service_client::AccountServiceClient,
+        token_service_client::TokenServiceClient,
     },
     session::{session_service_server::SessionService, *},
 };
@@ -44,17 +45,24 @@ impl Seat {
 struct Memberships {
     team: Option<Lineup>,
     guild: Option<GuildId>,
+    name: String,
 }
 
 impl Social {
-    /// Voids the player's tokens. The caller then closes their sockets, with the number that this gives.
-    pub async fn start_session(&self, uid: &PlayerId) -> Result<u64, Refusal> {
-        Ok(self
+    /// Voids the player's tokens, and closes their sockets with this reason.
+    pub async fn end_session(&self, uid: &PlayerId, reason: &str) -> Result<(), Refusal> {
+        let next = self
             .tokens()
-            .start_session(StartSessionRequest { uid: uid.to_string() })
-            .await?
-            .into_inner()
-            .session)
+            .start_session(StartSessionRequest { uid: uid.to_string(), is_login: false })
+            .await?;
+        self.graph
+            .run(&self.graph.scripts.kick, &[], &(uid, next.into_inner().session, reason))
+            .await
+            .map_err(Refusal::midway)
+    }
+
+    pub fn accounts(&self) -> AccountServiceClient<Upstream> {
+        AccountServiceClient::new(self.auth.clone())
     }
 
     fn tokens(&self) -> TokenServiceClient<Upstream> {
@@ -151,7 +159,11 @@ impl Social {
 
 fn token_issue_failed(failure: impl Into<Refusal>) -> Refusal {
     let failure = failure.into();
-    if failure.code == Code::Unavailable { failure } else { SocialError::TokenIssueFailed.into() }
+    if failure.code == Code::Unavailable || failure.reason == "banned" {
+        failure
+    } else {
+        SocialError::TokenIssueFailed.into()
+    }
 }
 
 fn valid_claims(status: TokenStatus, claims: Option<Claims>) -> Result<Claims, Refusal> {
@@ -168,25 +180,62 @@ fn valid_claims(status: TokenStatus, claims: Option<Claims>) -> Result<Claims, R
 #[tonic::async_trait]
 impl SessionService for Social {
     async fn login(&self, request: Request<LoginRequest>) -> Reply<LoginResponse> {
-        let LoginRequest { username, password, map_id, version, address } = request.into_inner();
+        let LoginRequest {
+            username,
+            password,
+            map_id,
+            version,
+            address,
+            sign_up,
+            device_secret,
+            jwt,
+            provider,
+            credential,
+            resume_token,
+        } = request.into_inner();
         self.check_version(version)?;
-        let credentials = AuthenticateRequest { login_name: username, password, address };
-        let account = AccountServiceClient::new(self.auth.clone())
-            .authenticate(credentials)
-            .await
-            .map_err(Refusal::from)?;
-        let uid = PlayerId::parse("uid", account.into_inner().uid)?;
+        let (uid, resumed) = match resume_token {
+            Some(resume_token) => {
+                let resuming = ResumeRequest { resume_token: resume_token.clone() };
+                let ResumeResponse { uid, session } =
+                    self.tokens().resume(resuming).await.map_err(Refusal::from)?.into_inner();
+                (uid, Some(StartSessionResponse { session, resume_token }))
+            }
+            None => {
+                let credentials = AuthenticateRequest {
+                    login_name: username,
+                    password,
+                    address,
+                    sign_up,
+                    device_secret,
+                    jwt,
+                    provider,
+                    credential,
+                };
+                (
+                    self.accounts().authenticate(credentials).await.map_err(Refusal::from)?.into_inner().uid,
+                    None,
+                )
+            }
+        };
+        let uid = PlayerId::parse("uid", uid)?;
         let seat = match map_id {
             Some(map_id) => Some(self.find_seat(&uid, &map_id).await?),
             None => None,
         };
 
         // Older logins are touched only from here, once nothing is left to refuse.
-        let session = self.start_session(&uid).await.map_err(token_issue_failed)?;
+        let StartSessionResponse { session, resume_token } = match resumed {
+            Some(resumed) => resumed,
+            None => {
+                let starting = StartSessionRequest { uid: uid.to_string(), is_login: true };
+                self.tokens().start_session(starting).await.map_err(token_issue_failed)?.into_inner()
+            }
+        };
         let scopes: &[&str] = if seat.is_some() { &["map", "chat", "team"] } else { &["chat", "team"] };
         let token = self.issue(&uid, seat.as_ref(), scopes, Some(session)).await.map_err(Refusal::midway)?;
         let place = seat.as_ref().map(Seat::place);
-        let Memberships { team, guild } = self
+        let Memberships { team, guild, name } = self
             .graph
             .run(&self.graph.scripts.login, &[], &(&uid, session, place))
             .await
@@ -205,9 +254,16 @@ impl SessionService for Social {
             team: team.map(Into::into),
             guild,
             session,
+            resume_token,
+            name,
             chat_address: self.login.chat_address.clone().unwrap_or_default(),
             team_address: self.login.team_address.clone().unwrap_or_default(),
         })
+    }
+
+    async fn logout(&self, request: Request<LogoutRequest>) -> Reply<LogoutResponse> {
+        self.end_session(&PlayerId::parse("uid", request.into_inner().uid)?, "logged_out").await?;
+        reply(LogoutResponse {})
     }
 
     async fn token_login(&self, request: Request<TokenLoginRequest>) -> Reply<TokenLoginResponse> {

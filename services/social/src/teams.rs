@@ -7,7 +7,7 @@ use nythros_types::{PlayerId, Refusal, TeamId};
 use serde::Deserialize;
 use tonic::Request;
 
-use crate::Social;
+use crate::{Social, roll::Roll};
 
 /// A team as scripts return it. Its first member leads it.
 #[derive(Deserialize)]
@@ -25,6 +25,17 @@ impl From<Lineup> for Team {
 impl Social {
     async fn change_team(&self, script: &Script, uid: String, team_id: String) -> Result<(), Refusal> {
         self.graph.run(script, &[], &(PlayerId::parse("uid", uid)?, TeamId::parse("team_id", team_id)?)).await
+    }
+
+    async fn act_on_member(
+        &self,
+        script: &Script,
+        uid: String,
+        team_id: String,
+        target_uid: String,
+    ) -> Result<(), Refusal> {
+        let (uid, id) = (PlayerId::parse("uid", uid)?, TeamId::parse("team_id", team_id)?);
+        self.graph.run(script, &[], &(uid, id, PlayerId::parse("target_uid", target_uid)?)).await
     }
 }
 
@@ -67,7 +78,20 @@ impl TeamService for Social {
 
     async fn get_team(&self, request: Request<GetTeamRequest>) -> Reply<GetTeamResponse> {
         let uid = PlayerId::parse("uid", request.into_inner().uid)?;
-        let team: Option<Lineup> = self.graph.run(&self.graph.scripts.team_get, &[], &(uid,)).await?;
-        reply(GetTeamResponse { team: team.map(Into::into) })
+        let read: Option<(Lineup, Roll)> = self.graph.run(&self.graph.scripts.team_get, &[], &(uid,)).await?;
+        let (team, players) = read.map(|(team, players)| (team.into(), players.into())).unzip();
+        reply(GetTeamResponse { team, players })
+    }
+
+    async fn kick(&self, request: Request<KickRequest>) -> Reply<KickResponse> {
+        let KickRequest { uid, team_id, target_uid } = request.into_inner();
+        self.act_on_member(&self.graph.scripts.team_kick, uid, team_id, target_uid).await?;
+        reply(KickResponse {})
+    }
+
+    async fn transfer(&self, request: Request<TransferRequest>) -> Reply<TransferResponse> {
+        let TransferRequest { uid, team_id, target_uid } = request.into_inner();
+        self.act_on_member(&self.graph.scripts.team_transfer, uid, team_id, target_uid).await?;
+        reply(TransferResponse {})
     }
 }

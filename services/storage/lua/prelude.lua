@@ -19,6 +19,12 @@ local function now_ms()
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
+-- The same in microseconds, as text. No two scripts get the same, so it serves as a score and a cursor.
+local function now_micros()
+  local time = call('TIME')
+  return digits(time[1] * 1000000 + time[2])
+end
+
 -- Reads a packed record from a hash, or nil.
 local function record(key, field)
   local packed = call('HGET', key, field)

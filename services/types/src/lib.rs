@@ -9,6 +9,7 @@ pub mod ids;
 mod letter;
 mod progress;
 pub mod refusal;
+mod sanction;
 mod secret;
 
 use std::net::{IpAddr, Ipv6Addr};
@@ -18,6 +19,7 @@ pub use ids::{AuctionId, BoardId, ChannelId, ContentId, FrameType, GuildId, Mail
 pub use letter::Letter;
 pub use progress::{Progress, QuestKind};
 pub use refusal::{Refusal, check_length, page_size};
+pub use sanction::Sanction;
 pub use secret::Secret;
 
 /// One household holds a whole IPv6 /64, so limits count that as one address.

@@ -1,6 +1,9 @@
 //! Saying no with a reason that callers can branch on.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+};
 
 pub use tonic::Code;
 use tonic::Status;
@@ -24,11 +27,13 @@ pub struct Refusal {
     pub reason: Cow<'static, str>,
     /// A sentence for people.
     pub message: Cow<'static, str>,
+    /// What a program needs besides the reason, such as when a ban ends. It travels as `ErrorInfo.metadata`.
+    pub facts: BTreeMap<String, String>,
 }
 
 impl Refusal {
     pub fn new(code: Code, reason: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { code, reason: reason.into(), message: message.into() }
+        Self { code, reason: reason.into(), message: message.into(), facts: BTreeMap::new() }
     }
 
     pub fn invalid(message: impl Into<Cow<'static, str>>) -> Self {
@@ -75,7 +80,11 @@ impl Refusal {
 
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
-        let details = ErrorDetails::with_error_info(refusal.reason.as_ref(), ERROR_DOMAIN, HashMap::new());
+        let details = ErrorDetails::with_error_info(
+            refusal.reason.as_ref(),
+            ERROR_DOMAIN,
+            HashMap::from_iter(refusal.facts.clone()),
+        );
         Self::with_error_details(refusal.code, refusal.to_string(), details)
     }
 }
@@ -87,7 +96,12 @@ impl From<Status> for Refusal {
             return Self::outcome_unknown(status.message().to_owned());
         };
         let message = status.message().split_once(": ").map_or("", |(_reason, message)| message);
-        Self { code: status.code(), reason: info.reason.into(), message: message.to_owned().into() }
+        Self {
+            code: status.code(),
+            reason: info.reason.into(),
+            message: message.to_owned().into(),
+            facts: info.metadata.into_iter().collect(),
+        }
     }
 }
 

@@ -29,7 +29,11 @@ impl Player<'_> {
                 fields["teamId"] = invited.get("teamId").unwrap_or(&invited["team_id"]).clone();
                 self.socialise(other, "team:accept", &fields).await
             }
-            3 => self.socialise(uid, "team:leave", &fields).await,
+            3 => {
+                let kind =
+                    ["team:leave", "team:leave", "team:kick", "team:transfer"][self.dice.random_range(0..4)];
+                self.socialise(uid, kind, &fields).await
+            }
             4..6 => self.socialise(uid, "guild:join", &fields).await,
             6 => {
                 self.socialise(other, "guild:apply", &fields).await;
@@ -37,11 +41,15 @@ impl Player<'_> {
             }
             7 => self.socialise(uid, "guild:leave", &fields).await,
             8 => {
-                let kind = ["guild:create", "guild:promote", "guild:kick", "guild:disband"]
+                let kind = ["guild:create", "guild:promote", "guild:kick", "guild:transfer", "guild:disband"]
+                    [self.dice.random_range(0..5)];
+                self.socialise(uid, kind, &fields).await
+            }
+            9 => {
+                let kind = ["friend:remove", "friend:block", "friend:unblock", "friend:unblock"]
                     [self.dice.random_range(0..4)];
                 self.socialise(uid, kind, &fields).await
             }
-            9 => self.socialise(uid, "friend:remove", &fields).await,
             _ => {
                 self.socialise(uid, "friend:apply", &fields).await;
                 self.socialise(other, "friend:accept", &json!({"targetUid": uid})).await

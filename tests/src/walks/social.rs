@@ -129,10 +129,9 @@ impl Walk<'_> {
                     json!({"scope": scope, "content": format!("你好 {scope}"), "targetUid": "1002"}),
                 )
                 .await;
-            assert_eq!(
-                self.b.expect("chat:message", json!({})).await,
-                json!({"scope": scope, "content": format!("你好 {scope}"), "fromUid": "1001"})
-            );
+            let said = json!({"scope": scope, "content": format!("你好 {scope}"), "fromUid": "1001"});
+            self.b.expect("chat:message", said).await;
+            assert!(self.b.received("chat:message").is_empty());
         }
         let elsewhere = json!({"scope": "channel", "content": "x", "channelId": other(&channel(&self.a))});
         self.a.ask("chat:send", elsewhere).await.is("chat:error 404 channel unknown");
@@ -236,7 +235,7 @@ impl Walk<'_> {
         a.expect("friend:notify", json!({"type": "accepted", "fromUid": "1002"})).await;
         assert_eq!(
             a.ask("friend:list", json!({})).await.is("friend:ok"),
-            json!({"action": "list", "uids": ["1002"]})
+            json!({"action": "list", "uids": ["1002"], "names": [""], "online": [true]})
         );
         assert_eq!(b.ask("friend:list", json!([])).await.is("friend:ok")["uids"], json!(["1001"]));
         b.ask("friend:remove", to_a).await.is("friend:ok");
@@ -299,7 +298,7 @@ impl Walk<'_> {
             .is("leaderboard:rows");
         assert_eq!(
             top,
-            json!({"boardId": "r3-level", "ranks": [1, 2], "uids": ["1002", "1003"], "scores": [300, 250]})
+            json!({"boardId": "r3-level", "ranks": [1, 2], "uids": ["1002", "1003"], "scores": [300, 250], "names": ["", ""]})
         );
         let rank =
             self.a.ask("leaderboard:rank", json!({"boardId": "r3-level"})).await.is("leaderboard:ranked");

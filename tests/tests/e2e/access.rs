@@ -74,6 +74,7 @@ async fn no_frame_acts_as_another_uid() {
             realm.presence("victim").await,
             realm.call("auction.v1.AuctionService/GetListing", lot.clone()).await,
         ];
+        state.push(realm.call("profile.v1.ProfileService/GetNames", json!({"uids": ["victim"]})).await);
         state.push(realm.call("guild.v1.GuildService/GetGuild", json!({"guild_id": "g"})).await);
         for read in [
             "ledger.v1.LedgerService/GetBalance",
@@ -83,6 +84,10 @@ async fn no_frame_acts_as_another_uid() {
             "quest.v1.QuestService/List",
             "team.v1.TeamService/GetTeam",
             "friend.v1.FriendService/List",
+            "friend.v1.FriendService/ListRequests",
+            "friend.v1.FriendService/ListBlocked",
+            "chat.v1.ChatService/GetHistory",
+            "auth.v1.AccountService/GetAccount",
         ] {
             state.push(realm.call(read, json!({"uid": "victim"})).await);
         }
@@ -95,11 +100,13 @@ async fn no_frame_acts_as_another_uid() {
         "teamId": team["teamId"], "guildId": "g", "notice": "n", "role": "officer", "scope": "private", "content": "c",
         "mapId": "map-2", "channelId": "ch-1", "itemId": "sword", "slot": "weapon", "count": 1, "price": 9,
         "auctionId": lot["auction_id"], "mailId": mail["mail_id"], "questId": "kill_wolves", "npcId": "npc-elder",
+        "name": "Impostor", "open": true, "username": "u", "password": "long enough",
     });
     let coded: Vec<&str> =
         (0..=u8::MAX).filter_map(vocabulary::frame_name).filter(|kind| *kind != "logout").collect();
-    let uncoded = "chat:send map:enter map:join team:invite team:accept team:reject team:leave team:disband guild:join guild:leave";
-    let json_line = coded.iter().copied().chain(uncoded.split(' ')).collect();
+    let uncoded: Vec<String> =
+        nythros_edge::json_line_types().filter(|kind| kind != "account:logout").collect();
+    let json_line = uncoded.iter().map(String::as_str).collect();
     for (role, kinds, last) in [("chat", json_line, "friend:list"), ("map", coded, "mail:list")] {
         let token = realm.token("impostor", "map-1").await;
         let mut impostor =
@@ -157,7 +164,8 @@ async fn every_rpc_refuses_a_missing_key_a_wrong_key_and_a_wrong_role() {
     let (nobody, stranger, holders) =
         (realm.with_key(""), realm.with_key("guess"), roles.map(|(role, name)| (role, realm.with_key(name))));
     let paths = reflected_paths(&realm).await;
-    assert_eq!(paths.len(), METHODS.len());
+    // The studio serves the extensions.
+    assert_eq!(paths.len(), METHODS.iter().filter(|method| !method.path.contains(".extension.")).count());
     for path in paths {
         let method = METHODS.iter().find(|method| method.path == path).unwrap();
         let name = method.path.strip_prefix("/nythros.").unwrap();

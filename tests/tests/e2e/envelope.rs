@@ -40,7 +40,7 @@ async fn malformed_json_gets_400_and_the_socket_stays_open() {
         assert_eq!(error.request_id.as_deref(), Some("q"));
         error.is("error 400");
     }
-    for kind in ["auth", "ping", "logout", "team:kick", "move"] {
+    for kind in ["auth", "ping", "logout", "team:dance", "move"] {
         client.ask(kind, json!({})).await.is(&format!("error 404 unknown type: {kind}"));
     }
     client.send_raw(br#"[{"type":"friend:list"}]"#.as_slice()).await;
@@ -97,7 +97,7 @@ async fn before_login_nothing_is_served_or_delivered_and_the_socket_closes() {
     assert!(stranger.inbox.is_empty());
     quiet.ask("friend:list", json!({})).await.is("friend:ok");
     assert_eq!(
-        quiet.received("chat:message"),
+        quiet.received("chat:message").into_iter().map(unstamped).collect::<Vec<_>>(),
         [json!({"scope": "system", "content": "hello", "fromUid": ""})]
     );
 }
@@ -129,8 +129,8 @@ async fn a_fault_in_storage_is_500_and_names_no_cause() {
     client.ask("friend:list", json!({})).await.is("error 500 internal error");
     on_map.ask("economy:deposit", json!({"count": 1})).await.is("error 500 internal error");
 
-    for key in realm.redis::<Vec<String>>(&["KEYS", "*:sessions"]) {
-        realm.redis::<()>(&["SET", &key, "not a hash"]);
+    for key in realm.redis::<Vec<String>>(&["KEYS", "*:session:1001"]) {
+        realm.redis::<()>(&["SET", &key, "not a number"]);
     }
     let login = json!({"username": "1001", "password": "secret"});
     realm.dial("gateway", "a").await.ask("auth", login).await.is("auth_failed 500 token issue failed");

@@ -53,6 +53,24 @@ async fn texts_lists_and_pages() {
             2_000,
             &|n| json!({"uid": "a", "guild_id": "g", "notice": letters(n)}),
         ),
+        ("guild.v1.GuildService/Search", 64, &|n| json!({"query": letters(n)})),
+        ("guild.v1.GuildService/Search", 100, &|n| json!({"query": "q", "limit": n})),
+        ("guild.v1.GuildService/Describe", 1_000, &|n| json!({"uid": "a", "limit": n})),
+        (
+            "guild.v1.GuildService/ListApplications",
+            1_000,
+            &|n| json!({"uid": "a", "guild_id": "g", "limit": n}),
+        ),
+        ("friend.v1.FriendService/List", 5_000, &|n| json!({"uid": "a", "limit": n})),
+        ("friend.v1.FriendService/ListRequests", 1_000, &|n| json!({"uid": "a", "limit": n})),
+        ("friend.v1.FriendService/ListBlocked", 1_000, &|n| json!({"uid": "a", "limit": n})),
+        ("chat.v1.ChatService/ListUnread", 1_000, &|n| json!({"uid": "a", "limit": n})),
+        ("chat.v1.ChatService/GetHistory", 200, &|n| json!({"uid": "a", "limit": n})),
+        ("profile.v1.ProfileService/SetName", 32, &|n| json!({"uid": "a", "name": letters(n)})),
+        ("profile.v1.ProfileService/GetNames", 10_000, &|n| json!({"uids": vec!["a"; n]})),
+        ("moderation.v1.ModerationService/Ban", 500, &|n| json!({"uid": "z", "note": letters(n)})),
+        ("moderation.v1.ModerationService/Mute", 500, &|n| json!({"uid": "z", "note": letters(n)})),
+        ("auth.v1.AccountService/Authenticate", 256, &|n| json!({"device_secret": bytes(n)})),
         ("presence.v1.PresenceService/GetPresence", 1_000, &|n| json!({"uids": vec!["a"; n]})),
         ("mail.v1.MailService/Send", 200, &|n| json!({"to_uid": "a", "title": letters(n)})),
         ("mail.v1.MailService/Send", 10_000, &|n| json!({"to_uid": "a", "body": letters(n)})),
@@ -102,6 +120,20 @@ async fn collections() {
         assert_eq!(outcomes, ["ok", refusal], "{name}");
     };
 
+    for uid in ["b", "c", "x", "y", "away"] {
+        realm.call("profile.v1.ProfileService/SetName", json!({"uid": uid, "name": uid})).await;
+    }
+    fill_social("blocks:d", 1_000);
+    last_fits(
+        "friend.v1.FriendService/Block",
+        &|other| json!({"uid": "d", "target_uid": other}),
+        "too_many_blocks",
+    )
+    .await;
+    fill("HSET", "nythros:{nythros.social}:unread:away", "", 1_000);
+    let kept = |uid: &str| json!({"uid": uid, "scope": "private", "target_uid": "away", "keep": true});
+    last_fits("chat.v1.ChatService/Send", &kept, "too_many_unread").await;
+
     fill_social("friend-requests-out:a", 2_000);
     last_fits(
         "friend.v1.FriendService/Apply",
@@ -124,6 +156,14 @@ async fn collections() {
         "too_many_friends",
     )
     .await;
+
+    assert_eq!(
+        realm.call("friend.v1.FriendService/List", json!({"uid": "c"})).await["names"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5_000
+    );
 
     for guild in ["popular", "large"] {
         realm

@@ -1,13 +1,18 @@
 //! One test binary for everything that needs a running realm. Each test starts its own.
 
 mod access;
+mod accounts;
 mod benchmark;
 mod chaos;
+mod chat;
 mod command_line;
 mod crashes;
 mod degrading;
 mod delivery;
 mod envelope;
+mod extensions;
+mod groups;
+mod jwt;
 mod ledger;
 mod limits;
 mod login;

@@ -47,8 +47,8 @@ async fn chat_refusals() {
         )
         .await;
     assert_eq!(
-        players[0].next().await.is("chat:message"),
-        json!({"scope": "private", "content": content, "fromUid": "p0"})
+        unstamped(players[0].next().await.is("chat:message")),
+        json!({"scope": "private", "content": content, "fromUid": "p0", "toUid": "p0"})
     );
 }
 
@@ -258,7 +258,7 @@ async fn leaderboards() {
         player.ask("leaderboard:top", json!({"boardId": "b", "n": i64::MAX, "offset": 1})).await.payload;
     assert_eq!(
         page,
-        json!({"boardId": "b", "ranks": [2, 3, 4], "uids": ["1002", "1001", "p0"], "scores": [5, 5, 0.1 + 0.2]})
+        json!({"boardId": "b", "ranks": [2, 3, 4], "uids": ["1002", "1001", "p0"], "scores": [5, 5, 0.1 + 0.2], "names": ["", "", ""]})
     );
     assert_eq!(
         player.ask("leaderboard:top", json!({"boardId": "b", "n": 5, "offset": i64::MAX})).await.payload["uids"],

@@ -11,6 +11,7 @@ local function remove_request(from, from_keys, to, to_keys)
   return true
 end
 
-local function notify_friend(target, kind, from)
-  push_to(player_of(target), 'gateway', string.format('friend:notify\n{"type":"%s","fromUid":"%s"}', kind, from))
+local function notify_friend(target, kind, from, player)
+  local push = 'friend:notify\n{"type":"' .. kind .. '","fromUid":"' .. from .. '"}'
+  push_to(player or player_of(target), 'gateway', push)
 end

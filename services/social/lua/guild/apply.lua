@@ -9,4 +9,4 @@ if not guild then return nil, 'guild_not_found' end
 if call('ZSCORE', APPLICATIONS, uid) then return nil, 'already_applied' end
 if is_full(guild) then return nil, 'guild_full' end
 if call('ZCARD', APPLICATIONS) >= MAX_APPLICATIONS then return nil, 'too_many_applications ' .. MAX_APPLICATIONS end
-call('ZADD', APPLICATIONS, digits(now_ms()), uid)
+call('ZADD', APPLICATIONS, now_micros(), uid)

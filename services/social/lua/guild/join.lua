@@ -7,7 +7,7 @@ if current == id then return end
 if current then return nil, 'already_in_guild' end
 
 local guild = record(GUILDS, id)
-if not guild then return found(id, uid, '', nil, true) end
+if not guild then return found(id, uid, '', string.lower(id), nil, true) end
 if not guild.open or call('ZSCORE', BARRED, uid) then return nil, 'permission_denied' end
 if is_full(guild) then return nil, 'guild_full' end
 admit(id, guild, uid)

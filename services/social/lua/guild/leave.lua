@@ -8,4 +8,4 @@ expel(uid)
 local guild = record(GUILDS, id)
 if guild.leader ~= uid then return end
 guild.leader = call('ZPOPMIN', OFFICERS)[1] or call('ZRANGE', MEMBERS, 0, 0)[1]
-if guild.leader then call('HSET', GUILDS, id, pack(guild)) else delete_guild(id) end
+if guild.leader then call('HSET', GUILDS, id, pack(guild)) else delete_guild(id, guild) end

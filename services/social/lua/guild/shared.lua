@@ -1,7 +1,8 @@
--- A guild is { leader, name, notice, max_members, open, joins }. Members and officers are scored by the
--- number of their joining. KEYS after the common four: guilds, then this guild's members, officers,
+-- A guild is { leader, name, folded, notice, max_members, open, joins }. Members and officers are scored by
+-- the number of their joining. KEYS after the common four: guilds, then this guild's members, officers,
 -- applications, and the kicked who may not walk back in.
 local GUILDS, MEMBERS, OFFICERS, APPLICATIONS, BARRED = KEYS[5], KEYS[6], KEYS[7], KEYS[8], KEYS[9]
+local SEARCH_TERMS = PREFIX .. 'guild-search'
 local DEFAULT_MAX_MEMBERS = 100
 
 local RANK = { member = 1, officer = 2, leader = 3 }
@@ -9,6 +10,8 @@ local RANK = { member = 1, officer = 2, leader = 3 }
 local PERMISSIONS = {
   disband = 'leader',
   promote = 'leader',
+  transfer = 'leader',
+  access = 'leader',
   kick = 'officer',
   notice = 'officer',
   approve = 'officer',
@@ -50,9 +53,25 @@ local function admit(id, guild, uid)
   set_guild(uid, id)
 end
 
-local function found(id, uid, name, max_members, open)
-  max_members = max_members or DEFAULT_MAX_MEMBERS
-  admit(id, { leader = uid, name = name, notice = '', max_members = max_members, open = open, joins = 0 }, uid)
+-- Each ending of the folded name, with the id after a tab. Any part of the name starts one of them.
+local function search_terms(id, folded)
+  local terms = {}
+  for start in string.gmatch(folded, '()[^ \128-\191]') do
+    terms[#terms + 1] = string.sub(folded, start) .. '\t' .. id
+  end
+  return terms
+end
+
+local function found(id, uid, name, folded, max_members, open)
+  for _, term in ipairs(search_terms(id, folded)) do call('ZADD', SEARCH_TERMS, '0', term) end
+  local guild = { leader = uid, name = name, folded = folded, notice = '', open = open, joins = 0 }
+  guild.max_members = max_members or DEFAULT_MAX_MEMBERS
+  admit(id, guild, uid)
+end
+
+local function summary_of(id, guild)
+  local member_count = call('ZCARD', PREFIX .. 'guild-members:' .. id)
+  return { id, guild.name, guild.leader, member_count,guild.max_members, guild.open }
 end
 
 local function expel(uid)
@@ -61,9 +80,10 @@ local function expel(uid)
   set_guild(uid, nil)
 end
 
-local function delete_guild(id)
+local function delete_guild(id, guild)
   call('HDEL', GUILDS, id)
-  call('UNLINK', MEMBERS, OFFICERS, APPLICATIONS, BARRED)
+  call('ZREM', SEARCH_TERMS, unpack(search_terms(id, guild.folded)))
+  call('UNLINK', MEMBERS, OFFICERS, APPLICATIONS, BARRED, PREFIX .. 'chat:guild/' .. id)
 end
 
 -- `fields` is JSON that goes between the guild id and the sender. Ids hold nothing that JSON would escape.

@@ -1,12 +1,13 @@
 -- Invites a player, founding a team if the caller has none.
 -- KEYS: the team counter. Arguments: uid, target uid. Returns: the team id.
--- Refuses: target_offline, target_is_sender, target_in_team, not_leader, team_full, too_many_invites.
+-- Refuses: target_offline, target_is_sender, blocked, target_in_team, not_leader, team_full, too_many_invites.
 local uid, target_uid = ...
 local MAX_INVITES = 100
 
 local target = player_of(target_uid)
 if not socket_for(target, 'team') then return nil, 'target_offline' end
 if uid == target_uid then return nil, 'target_is_sender' end
+if has_blocked(target_uid, target, uid) then return nil, 'blocked' end
 if target.team then return nil, 'target_in_team' end
 
 local id = player_of(uid).team

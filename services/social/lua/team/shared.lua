@@ -20,6 +20,7 @@ local function delete_team(id, team)
   for _, member in ipairs(team.members) do set_team(member, nil) end
   call('HDEL', TEAMS, id)
   call('ZREM', TEAM_EXPIRY, id)
+  call('UNLINK', PREFIX .. 'chat:team/' .. id)
   announce_team(id, {})
 end
 
@@ -42,4 +43,16 @@ local function invite_problem(team, uid)
     if lapses > now then return 'invite_not_for_you' end
   end
   return 'invite_not_found'
+end
+
+-- Returns the team that the player leads and the target's position in it, or nil and one of
+-- team_not_found, not_leader, target_invalid.
+local function find_follower(id, uid, target)
+  local team = record(TEAMS, id)
+  if not team then return nil, 'team_not_found' end
+  if team.members[1] ~= uid then return nil, 'not_leader' end
+  for position = 2, #team.members do
+    if team.members[position] == target then return team, position end
+  end
+  return nil, 'target_invalid'
 end

@@ -3,8 +3,9 @@
 //! | Message | Meaning |
 //! |---|---|
 //! | `push <socket> <type>\n<json>` | a frame for one socket |
-//! | `group <group> <link> <socket> <type>\n<json>` | a frame for a group, except that socket |
-//! | `hears <socket> <group>…` | the socket's groups from here on |
+//! | `group <group> <link> <socket> <type> [<speaker>]\n<json>` | a frame for a group, except that socket |
+//! | `players <uid>,… <type>\n<json>` | a frame for each of those players |
+//! | `hears <socket> <group>…` | the socket's groups from here on. `@<uid>` is the player's own, and those in `!<uid>` block that speaker. |
 //! | `registered <socket>`, `evict <socket> <reason>`, `synced <number>` | passed on to the edge |
 
 use std::{
@@ -37,7 +38,16 @@ impl Router {
                 let listeners = self.listeners.get(subject)?;
                 let (link, socket) = (words.next()?, words.next()?);
                 let sender = socket.parse::<u64>().ok().filter(|_| link == self.link);
-                listeners.iter().copied().filter(|socket| Some(*socket) != sender).collect()
+                let deaf =
+                    words.clone().nth(1).and_then(|speaker| self.listeners.get(&*format!("!{speaker}")));
+                let hears =
+                    |socket: &u64| Some(*socket) != sender && !deaf.is_some_and(|deaf| deaf.contains(socket));
+                listeners.iter().copied().filter(hears).collect()
+            }
+            "players" => {
+                let own_groups =
+                    subject.split(',').filter_map(|uid| self.listeners.get(&*["@", uid].concat()));
+                own_groups.flatten().copied().collect()
             }
             "hears" => {
                 self.regroup(subject.parse().ok()?, words);

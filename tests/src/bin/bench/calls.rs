@@ -155,6 +155,7 @@ async fn friends(bench: &Bench) {
     let next_pair = || pair(turn.replace(turn.get() + 1), players);
 
     let (ours, uids) = (Ours::start(bench, 1), bench.names(players));
+    ours.furnish(&uids).await;
     let clients: Vec<Mutex<Client>> =
         ours.join_all("chat", &uids).await.into_iter().map(Mutex::new).collect();
     let befriend = async |(a, b): (usize, usize)| {

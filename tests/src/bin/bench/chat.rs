@@ -69,6 +69,7 @@ async fn on_ours(bench: &Bench, workload: &str, edges: usize, group_size: usize,
 /// Pairs talk privately, and larger groups are guilds.
 pub async fn gather(bench: &Bench, ours: &Ours, groups: usize, group_size: usize) -> Conversation {
     let uids = bench.names(groups * group_size);
+    ours.furnish(&uids).await;
     for members in uids.chunks(group_size).filter(|_| group_size > 2) {
         ours.found_guild(&bench.name(), members).await;
     }

@@ -45,6 +45,16 @@ impl Ours {
         for_all(uids, async |uid| self.join(role, uid).await).await
     }
 
+    /// Gives each a display name and someone to block, so that neither is a shortcut.
+    pub async fn furnish(&self, uids: &[String]) {
+        for_all(uids, async |uid| {
+            self.call("profile.v1.ProfileService/SetName", json!({"uid": uid, "name": format!("Sir {uid}")}))
+                .await;
+            self.call("friend.v1.FriendService/Block", json!({"uid": uid, "target_uid": "nuisance"})).await;
+        })
+        .await;
+    }
+
     pub async fn found_guild(&self, id: &str, members: &[String]) {
         let leader = &members[0];
         self.call(

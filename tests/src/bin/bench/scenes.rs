@@ -36,6 +36,11 @@ impl Step {
         Self { push: Some((player, kind)), ..self }
     }
 
+    /// Tells it from another step of the same request.
+    fn called(self, label: &'static str) -> Self {
+        Self { label, ..self }
+    }
+
     fn lists(self, length: usize) -> Self {
         Self { listed: Some(length), ..self }
     }
@@ -60,6 +65,8 @@ pub fn all(options: &Options) -> Vec<Scene> {
     let mut scenes = vec![
         Scene { casts: few, ..scene("password login", &[], password_login()) },
         scene("token login", &[], token_login()),
+        scene("guest and resume login", &[], guest_login()),
+        scene("names and sanctions", &["chat"], profiles()),
         scene("maps", &["chat"], maps()),
         scene("team", &["chat"], team()),
         Scene { edges: 4, ..scene("team, 4 edges", &["chat"], team()) },
@@ -73,6 +80,8 @@ pub fn all(options: &Options) -> Vec<Scene> {
             Scene { casts: few, ..scene(&format!("{size} friends"), &["chat"], friends(size)) },
             Scene { casts: few, ..scene(&format!("guild of {size}"), &["chat"], guild(size)) },
             Scene { casts: few, ..scene(&format!("guild of {size}, founded"), &["chat"], founding(size)) },
+            Scene { casts: few, ..scene(&format!("history of {size}"), &["chat"], history(size)) },
+            Scene { casts: few, ..scene(&format!("{size} guilds each"), &["chat"], guild_search(size)) },
             Scene { casts: few, ..scene(&format!("{mails} mails"), &["map"], mail(mails)) },
             Scene { casts: few, ..scene(&format!("{size} listings each"), &["map"], market(size)) },
         ]);
@@ -107,6 +116,60 @@ fn token_login() -> Script {
     )
 }
 
+fn guest_login() -> Script {
+    let as_guest = json_line("auth", "session Session Login", json!({"deviceSecret": "$secret"}));
+    (
+        vec![],
+        vec![
+            as_guest,
+            json_line("auth", "session Session Login", json!({"resumeToken": "$resumetoken"}))
+                .called("resume"),
+        ],
+    )
+}
+
+fn profiles() -> Script {
+    let round = vec![
+        json_line("account:rename", "profile Profile SetName", json!({"name": "$0"})),
+        json_line("account:names", "profile Profile GetNames", json!({"uids": vec!["$0"; SMALL]}))
+            .lists(SMALL),
+        json_line("account:find", "profile Profile FindByName", json!({"name": "$0"})),
+        call("moderation Moderation Mute", json!({"seconds": 60})),
+        call("moderation Moderation Unmute", json!({})),
+        call("moderation Moderation Ban", json!({"uid": "$n", "seconds": 60})),
+        call("moderation Moderation GetSanctions", json!({"uid": "$n"})),
+        call("moderation Moderation Unban", json!({"uid": "$n"})),
+    ];
+    (vec![], round)
+}
+
+fn history(size: usize) -> Script {
+    let say = |to: &str| json!({"scope": "private", "targetUid": to, "content": "x".repeat(100), "keep": true, "ack": true});
+    let opening = vec![
+        call("profile Profile SetName", json!({"uid": "$n", "name": "$n"})),
+        call("chat Chat Send", say("$n")).times(1),
+        call("chat Chat Send", say("$0")).times(size),
+    ];
+    let round = vec![
+        json_line("chat:send", "chat Chat Send", say("$n")).by_second(),
+        json_line("chat:history", "chat Chat GetHistory", json!({"after": 0, "limit": SMALL})).lists(SMALL),
+        json_line("chat:unread", "chat Chat ListUnread", json!({"uid": "$n"})),
+        json_line("chat:read", "chat Chat MarkRead", json!({"targetUid": "$1"})),
+    ];
+    (opening, round)
+}
+
+fn guild_search(size: usize) -> Script {
+    let found = call("guild Guild Create", json!({"uid": "$n", "guildId": "$n", "name": "$n"})).times(size);
+    (
+        vec![found],
+        vec![
+            json_line("guild:search", "guild Guild Search", json!({"query": "$0", "limit": SMALL}))
+                .lists(SMALL),
+        ],
+    )
+}
+
 fn maps() -> Script {
     let round = vec![
         json_line("map:enter", "session Session EnterMap", json!({"mapId": "map-2"})),
@@ -120,15 +183,24 @@ fn maps() -> Script {
 fn team() -> Script {
     let invite = json_line("team:invite", "team Team Invite", json!({"targetUid": "$1"}))
         .pushes(1, "team:notify invited");
+    let on_member =
+        |kind, name, uid: &str| json_line(kind, name, json!({"teamId": "$teamid", "targetUid": uid}));
     let on_team = |kind, name| json_line(kind, name, json!({"teamId": "$teamid"}));
     let round = vec![
         invite.clone(),
         on_team("team:reject", "team Team Reject").by_second().pushes(0, "team:notify rejected"),
-        invite,
+        invite.clone(),
         on_team("team:accept", "team Team Accept").by_second().pushes(0, "team:notify joined"),
         json_line("chat:send", "chat Chat Send", json!({"scope": "team", "content": "x".repeat(100)}))
             .pushes(1, "chat:message"),
-        call("team Team GetTeam", json!({})),
+        json_line("team:info", "team Team GetTeam", json!({})).lists(2),
+        on_member("team:transfer", "team Team Transfer", "$1").pushes(1, "team:notify transferred"),
+        on_member("team:transfer", "team Team Transfer", "$0")
+            .by_second()
+            .pushes(0, "team:notify transferred"),
+        on_member("team:kick", "team Team Kick", "$1").pushes(1, "team:notify kicked"),
+        invite,
+        on_team("team:accept", "team Team Accept").by_second().pushes(0, "team:notify joined"),
         on_team("team:leave", "team Team Leave").by_second().pushes(0, "team:notify left"),
         on_team("team:disband", "team Team Disband").pushes(0, "team:notify disbanded"),
     ];
@@ -145,6 +217,14 @@ fn friends(size: usize) -> Script {
     let answer = |kind, name| json_line(kind, name, json!({"targetUid": "$1"})).pushes(1, "friend:notify");
     let round = vec![
         json_line("friend:list", "friend Friend List", json!({})).lists(size),
+        apply.clone(),
+        json_line("friend:requests", "friend Friend ListRequests", json!({})).lists(1),
+        json_line("friend:withdraw", "friend Friend Withdraw", json!({"targetUid": "$0"}))
+            .by_second()
+            .pushes(0, "friend:notify"),
+        json_line("friend:block", "friend Friend Block", json!({"targetUid": "$1"})),
+        json_line("friend:blocked", "friend Friend ListBlocked", json!({})).lists(2),
+        json_line("friend:unblock", "friend Friend Unblock", json!({"targetUid": "$1"})),
         apply.clone(),
         answer("friend:reject", "friend Friend Reject"),
         apply,
@@ -180,13 +260,18 @@ fn guild(size: usize) -> Script {
     };
     let round = vec![
         call("guild Guild GetGuild", json!({"guildId": "$0"})).lists(size),
+        on_guild("guild:info", "Describe", json!({"limit": SMALL})).lists(SMALL),
+        on_guild("guild:access", "SetOpen", json!({"open": false})),
         on_guild("guild:apply", "Apply", json!({})).by_second(),
+        on_guild("guild:applications", "ListApplications", json!({})).lists(1),
         on_second("guild:approve", "Approve", json!({"accept": true})),
         on_second("guild:promote", "Promote", json!({"role": "officer"})),
         on_guild("guild:notice", "SetNotice", json!({"notice": "x".repeat(100)}))
             .pushes(1, "guild:notify notice"),
         json_line("chat:send", "chat Chat Send", json!({"scope": "guild", "content": "x".repeat(100)}))
             .pushes(1, "chat:message"),
+        on_second("guild:transfer", "Transfer", json!({})),
+        on_guild("guild:transfer", "Transfer", json!({"targetUid": "$0"})).by_second(),
         on_second("guild:kick", "Kick", json!({})),
     ];
     (opening, round)

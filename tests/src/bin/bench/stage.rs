@@ -34,6 +34,8 @@ pub struct Step {
     /// The edge and the frame type, or none for a call that only gRPC has.
     pub frame: Option<(&'static str, &'static str)>,
     pub method: &'static str,
+    /// Names its row, in place of the request.
+    pub label: &'static str,
     pub player: usize,
     pub fields: Value,
     /// Who must then get which push.
@@ -81,8 +83,10 @@ pub async fn play(bench: &Bench, scene: &Scene) {
                 (Via::WebSocket, Some((_, kind))) => kind,
                 (Via::Grpc, _) => step.method.rsplit('.').next().unwrap_or_default(),
             };
+            let request =
+                if step.label.is_empty() { request.to_owned() } else { format!("{request}, {}", step.label) };
             if !shown.contains(&request) {
-                shown.push(request);
+                shown.push(request.clone());
                 bench.show(sample.into_row(
                     &format!("{}: {request}", scene.name),
                     System::Nythros,
@@ -102,6 +106,13 @@ async fn take(ours: &Ours, casts: &mut [Cast], step: &Step, via: Via) -> Vec<u32
     join_all(casts.iter_mut().map(timed)).await
 }
 
+fn holds_list(value: &Value, length: usize) -> bool {
+    match value {
+        Value::Object(fields) => fields.values().any(|field| holds_list(field, length)),
+        _ => value.as_array().is_some_and(|list| list.len() == length),
+    }
+}
+
 impl Cast {
     async fn gather(bench: &Bench, ours: &Ours, scene: &Scene, board: &str) -> Self {
         let (uids, mut sockets) = (bench.names(2), HashMap::new());
@@ -110,7 +121,14 @@ impl Cast {
                 sockets.insert((player, *role), ours.join(role, uid).await);
             }
         }
-        let notes = [("0", &*uids[0]), ("1", &uids[1]), ("board", board), ("password", &fresh_key())];
+        ours.furnish(&uids).await;
+        let notes = [
+            ("0", &*uids[0]),
+            ("1", &uids[1]),
+            ("board", board),
+            ("password", &fresh_key()),
+            ("secret", &fresh_key().repeat(2)),
+        ];
         Self { notes: notes.map(|(name, value)| (name.to_owned(), value.into())).into(), sockets }
     }
 
@@ -124,10 +142,7 @@ impl Cast {
             }
         };
         for reply in replies {
-            let has_list = |length| {
-                let mut fields = reply.as_object().into_iter().flat_map(|fields| fields.values());
-                fields.any(|field| field.as_array().is_some_and(|list| list.len() == length))
-            };
+            let has_list = |length| holds_list(&reply, length);
             assert!(step.listed.is_none_or(has_list), "{} did not list {:?}", step.method, step.listed);
             self.note(reply);
         }
@@ -151,7 +166,7 @@ impl Cast {
             return ours.dial(role, &fresh_key()).await.authenticated(fields).await.welcome;
         }
         let client = self.sockets.get_mut(&(step.player, role)).expect("the scene opens this socket");
-        if kind == "chat:send" {
+        if kind == "chat:send" && step.push.is_some() {
             client.tell(kind, fields).await;
             return Value::Null;
         }

@@ -72,14 +72,14 @@ impl Model {
             return Ok(());
         }
         let guild = self.0.get_mut(id).ok_or("guild_not_found")?;
-        if matches!(action, "Approve" | "Kick" | "Promote" | "Disband") {
+        if matches!(action, "Approve" | "Kick" | "Promote" | "Transfer" | "Disband") {
             let rank = guild.rank(uid).ok_or("not_member")?;
             require(
                 rank >= if matches!(action, "Approve" | "Kick") { OFFICER } else { LEADER },
                 "permission_denied",
             )?;
             let outranks = guild.rank(target).is_some_and(|theirs| theirs < rank);
-            require(outranks || !matches!(action, "Kick" | "Promote"), "target_invalid")?;
+            require(outranks || !matches!(action, "Kick" | "Promote" | "Transfer"), "target_invalid")?;
         }
         match action {
             "Create" => return Err("guild_exists"),
@@ -102,6 +102,13 @@ impl Model {
             "Promote" => {
                 guild.members.iter_mut().find(|member| member.0 == target).unwrap().1 =
                     if yes { OFFICER } else { MEMBER }
+            }
+            "Transfer" => {
+                for (member, rank) in
+                    guild.members.iter_mut().filter(|member| [uid, target].contains(&member.0))
+                {
+                    *rank = if *member == target { LEADER } else { OFFICER };
+                }
             }
             "Leave" => guild.members.retain(|member| member.0 != uid),
             _ => guild.members.clear(),
@@ -127,6 +134,7 @@ async fn guilds_follow_their_model() {
             ("Approve", 8),
             ("Kick", 3),
             ("Promote", 4),
+            ("Transfer", 2),
             ("Leave", 4),
             ("Disband", 1),
         ];

@@ -1,0 +1,116 @@
+-- Stores and pushes messages, each to everyone else in its scope.
+-- KEYS: the last message id. Arguments: a list of { uid or '' for the system, scope, content as JSON, target
+-- uid or nil, the map and channel that the sender expects or nil, whether to keep it for an offline target }.
+-- Returns for each: { id }, or { refused } with one of muted (and `mute`), channel_unknown, not_in_team,
+-- not_in_guild, target_offline, player_not_found, blocked, too_many_unread, rate_limited.
+local messages = ...
+local MAX_UNREAD_CONVERSATIONS, MAX_HISTORY_BYTES, LONG_BYTES, TRIM_SLACK, DAY_MS = 1000, 2097152, 1024, 100, 86400000
+local now, players, uids = now_ms(), {}, {}
+-- An id is its time in milliseconds and three more digits.
+local last_id = math.max(tonumber(call('GET', KEYS[5]) or 0), now * 1000)
+
+for _, message in ipairs(messages) do
+  uids[#uids + 1] = message[1]
+  uids[#uids + 1] = message[4]
+end
+for index, packed in ipairs(call('HMGET', PLAYERS, unpack(uids))) do
+  players[uids[index]] = packed and cmsgpack.unpack(packed) or { session = 0, sockets = {} }
+end
+
+local function append(key, json)
+  local length, keep = call('RPUSH', key, json), nil
+  if length > HISTORY_MESSAGES + TRIM_SLACK then
+    keep = HISTORY_MESSAGES
+  elseif #json > LONG_BYTES and call('MEMORY', 'USAGE', key, 'SAMPLES', '0') > MAX_HISTORY_BYTES then
+    keep = math.floor(length * 0.75)
+  end
+  if keep then
+    call('LTRIM', key, -keep - 1, -1)
+    call('LSET', key, 0, string.sub(call('LINDEX', key, 0), 1, ID_END))
+  end
+end
+
+-- A player's expiry is renewed once a day, which saves a command for each message.
+local function append_private(uid, player, json)
+  local key = history_key('private/' .. uid)
+  append(key, json)
+  if (player.history_until or 0) < now + HISTORY_MS then
+    player.history_until = now + HISTORY_MS + DAY_MS
+    call('PEXPIREAT', key, digits(player.history_until))
+    save_player(uid, player)
+  end
+end
+
+local function word(uid, sender, scope, content, target_uid)
+  last_id = last_id + 1
+  local id = digits(last_id)
+  local more = (sender.name and ',"fromName":' .. cjson.encode(sender.name) or '')
+    .. (target_uid and ',"toUid":"' .. target_uid .. '"}' or '}')
+  return '{"id":' .. id .. ',"sentAt":' .. string.sub(id, 1, -4) .. ',"scope":"' .. scope .. '","content":' .. content
+    .. ',"fromUid":"' .. uid .. '"' .. more
+end
+
+local function send_private(uid, sender, content, target_uid, keep)
+  local target = players[target_uid]
+  local socket = socket_for(target, 'chat')
+  if not socket and not keep then return 'target_offline' end
+  if not target.known then return 'player_not_found' end
+  if has_blocked(target_uid, target, uid) then return 'blocked' end
+  if not socket then
+    local unread = PREFIX .. 'unread:' .. target_uid
+    if call('HEXISTS', unread, uid) == 0 and call('HLEN', unread) >= MAX_UNREAD_CONVERSATIONS then
+      return 'too_many_unread'
+    end
+    call('HINCRBY', unread, uid, 1)
+    call('PEXPIRE', unread, digits(HISTORY_MS))
+  end
+  local json = word(uid, sender, 'private', content, target_uid)
+  append_private(target_uid, target, json)
+  if uid ~= target_uid then append_private(uid, sender, json) end
+  if socket then tell_edge(socket, 'push', ' chat:message\n' .. json) end
+end
+
+-- The key holds when the sender's allowance is whole again.
+local function spend_allowance(uid)
+  if WORLD_CHAT_RATE == 0 then return true end
+  local key, cost = PREFIX .. 'world-chat:' .. uid, math.ceil(60000 / WORLD_CHAT_RATE)
+  local whole_again = math.max(tonumber(call('GET', key) or 0), now) + cost
+  if whole_again - now > WORLD_CHAT_BURST * cost then return false end
+  return call('SET', key, digits(whole_again), 'PX', digits(whole_again - now))
+end
+
+local function send_to_group(uid, sender, scope, content, map, channel)
+  local group, refusal = group_of(uid, sender, scope)
+  if not group then return refusal end
+  local place = sender.place
+  if scope == 'channel' and ((map or place.map) ~= place.map or (channel or place.channel) ~= place.channel) then
+    return 'channel_unknown'
+  end
+  if scope == 'world' and not spend_allowance(uid) then return 'rate_limited' end
+
+  local json, key = word(uid, sender, scope, content), history_key(group)
+  append(key, json)
+  call('PEXPIRE', key, digits(HISTORY_MS))
+  if scope ~= 'team' then
+    return push_to_group(group, 'chat', 'chat:message ' .. uid .. '\n' .. json, socket_for(sender, 'chat'))
+  end
+  for _, member in ipairs(record(TEAMS, sender.team).members) do
+    local mate = member ~= uid and player_of(member)
+    if mate and not has_blocked(member, mate, uid) then push_to(mate, 'chat', 'chat:message\n' .. json) end
+  end
+end
+
+local outcomes = {}
+for index, message in ipairs(messages) do
+  local uid, scope, content, refusal = message[1], message[2], message[3], 'muted'
+  local sender = players[uid]
+  local mute = sender.mute and (sender.mute['until'] == 0 or sender.mute['until'] > now) and sender.mute or nil
+  if not mute and scope == 'private' then
+    refusal = send_private(uid, sender, content, message[4], message[7])
+  elseif not mute then
+    refusal = send_to_group(uid, sender, scope, content, message[5], message[6])
+  end
+  outcomes[index] = refusal and { refused = refusal, mute = mute } or { id = last_id }
+end
+call('SET', KEYS[5], digits(last_id))
+return outcomes

@@ -1,0 +1,98 @@
+//! Display names, and whether a player exists.
+
+use nythros_proto::{
+    auth::GetAccountRequest,
+    profile::{profile_service_server::ProfileService, *},
+};
+use nythros_serving::{Reply, reply};
+use nythros_types::{PlayerId, Refusal, check_length};
+use tonic::Request;
+
+use crate::{
+    Social,
+    error::SocialError,
+    filter::Field,
+    folding::{compose, fold, is_invisible},
+    roll::name_on,
+};
+
+const NAME: Field = Field { name: "name", max_chars: 32, context: "name" };
+/// Before it is trimmed and composed.
+const MAX_TYPED_CHARS: usize = 256;
+const MAX_NAMES_READ: usize = 10_000;
+
+impl Social {
+    pub async fn names_of(&self, uids: &[String]) -> Result<Vec<String>, Refusal> {
+        if uids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let shard = &self.graph.shard;
+        let cards: Vec<Option<String>> =
+            shard.popular_read(redis::cmd("HMGET").arg(shard.key("cards")).arg(uids)).await?;
+        Ok(cards.into_iter().map(|card| name_on(&card.unwrap_or_default())).collect())
+    }
+
+    /// For a request that did not find its target: social knows only those who have logged in, and the
+    /// target may still have an account. If this succeeds, the request is worth making again.
+    pub async fn confirm_exists(&self, uid: &PlayerId) -> Result<(), Refusal> {
+        let account =
+            self.accounts().get_account(GetAccountRequest { uid: uid.to_string() }).await?.into_inner();
+        if account.created_at_ms == 0 {
+            return Err(SocialError::PlayerNotFound.into());
+        }
+        self.graph.run(&self.graph.scripts.confirm, &[], &(uid,)).await
+    }
+}
+
+/// The form that all names which look alike share. It is stored, so it is part of the format.
+fn unique_form(name: &str) -> String {
+    fold(&unicode_security::skeleton(&fold(name).replace(' ', "")).collect::<String>())
+}
+
+fn parse_name(typed: &str) -> Result<String, Refusal> {
+    check_length(NAME.name, typed, MAX_TYPED_CHARS)
+        .or_else(|_| check_length(NAME.name, typed, NAME.max_chars))?;
+    let name = compose(typed.trim());
+    // Some scripts and emoji need the joiners and variation selectors.
+    let is_shaping = |character| matches!(character, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
+    let is_hidden = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{2028}' | '\u{2029}')
+            || (is_invisible(character) && !is_shaping(character))
+    };
+    if name.contains(is_hidden) || !name.contains(char::is_alphanumeric) {
+        return Err(Refusal::invalid(
+            "name must have a letter or digit, and no control or invisible character",
+        ));
+    }
+    Ok(name)
+}
+
+#[tonic::async_trait]
+impl ProfileService for Social {
+    async fn set_name(&self, request: Request<SetNameRequest>) -> Reply<SetNameResponse> {
+        let SetNameRequest { uid, name } = request.into_inner();
+        let (uid, name) = (PlayerId::parse("uid", uid)?, parse_name(&name)?);
+        if self.filter.screen(&uid, NAME, name.clone()).await? != name {
+            return Err(SocialError::TextRefused.into());
+        }
+        let keys = ["names", "name-forms"].map(|key| self.graph.shard.key(key));
+        self.graph.run::<()>(&self.graph.scripts.set_name, &keys, &(uid, &name, unique_form(&name))).await?;
+        reply(SetNameResponse { name })
+    }
+
+    async fn get_names(&self, request: Request<GetNamesRequest>) -> Reply<GetNamesResponse> {
+        let uids = request.into_inner().uids;
+        if uids.len() > MAX_NAMES_READ {
+            return Err(Refusal::invalid(format!("uids may hold at most {MAX_NAMES_READ} entries")).into());
+        }
+        uids.iter().try_for_each(|uid| PlayerId::parse("each of uids", uid).map(drop))?;
+        reply(GetNamesResponse { names: self.names_of(&uids).await? })
+    }
+
+    async fn find_by_name(&self, request: Request<FindByNameRequest>) -> Reply<FindByNameResponse> {
+        let (shard, form) = (&self.graph.shard, unique_form(&parse_name(&request.into_inner().name)?));
+        let uid: Option<String> = shard.query(redis::cmd("HGET").arg(shard.key("names")).arg(form)).await?;
+        reply(FindByNameResponse { uid: uid.ok_or(SocialError::PlayerNotFound)? })
+    }
+}

@@ -47,6 +47,8 @@ pub struct Connection {
     /// Empty until the login has succeeded.
     pub uid: String,
     pub session: u64,
+    /// It logged in by more than a token or a resume token.
+    pub showed_credential: bool,
     pub world: Option<WorldSeat>,
     /// Set by a request after whose answer the socket closes.
     pub closing: Option<Close>,
@@ -66,6 +68,7 @@ pub async fn serve(edge: Arc<Edge>, Arrival { id, stream, peer, place, stopping 
         address: peer,
         uid: String::new(),
         session: 0,
+        showed_credential: false,
         world: None,
         limiter: quota.map(RateLimiter::direct),
         closing: None,

@@ -55,6 +55,7 @@ async fn by_credential(
 ) -> Result<Frame, Refusal> {
     let edge = connection.edge.clone();
     let resume_token = payload.optional_text("resumeToken")?;
+    connection.showed_credential = resume_token.is_none();
     let _turn = match resume_token {
         Some(_) => edge.admission.token_turn().await?,
         None => edge.admission.password_turn(connection.address)?,

@@ -90,6 +90,11 @@ impl SocialLink {
             .ok_or_else(|| Refusal::not_done("social is unreachable"))
     }
 
+    /// For a socket that was spared when its session ended.
+    pub fn set_session(&self, id: u64, session: u64) {
+        self.state.lock().sockets.entry(id).and_modify(|entry| entry.session = session);
+    }
+
     pub fn unregister(&self, id: u64) {
         let mut state = self.state.lock();
         // One that closes between streams goes with the old stream's lease.

@@ -1,8 +1,10 @@
 use nythros_proto::{
-    auth::{ChangePasswordRequest, LinkPasswordRequest, account_service_client::AccountServiceClient},
+    auth::{LinkPasswordRequest, account_service_client::AccountServiceClient},
     profile::{profile_service_client::ProfileServiceClient, *},
-    session::{LogoutRequest, session_service_client::SessionServiceClient},
+    session::{ChangePasswordRequest, LogoutRequest, session_service_client::SessionServiceClient},
 };
+use nythros_types::Refusal;
+use tonic::Code;
 
 use super::{Answer, actions};
 use crate::{
@@ -23,22 +25,27 @@ actions!(
 pub async fn serve(connection: &mut Connection, action: Action, fields: &Fields) -> Answer {
     let (edge, uid, reply) =
         (&connection.edge, connection.uid.clone(), Frame::new("account:ok").with("action", action.name()));
-    let (mut accounts, mut profiles) =
-        (AccountServiceClient::new(edge.auth.clone()), ProfileServiceClient::new(edge.social.clone()));
+    let (mut sessions, mut profiles) =
+        (SessionServiceClient::new(edge.social.clone()), ProfileServiceClient::new(edge.social.clone()));
     Ok(Some(match action {
         Action::Password => {
             let (old_password, new_password) = (fields.text("oldPassword")?, fields.text("newPassword")?);
             let _turn = edge.admission.password_turn(connection.address)?;
-            let request = ChangePasswordRequest {
-                uid,
-                old_password,
-                new_password,
-                address: connection.address.to_string(),
-            };
-            reply.with_filled(
-                "resumeToken",
-                accounts.change_password(request).await?.into_inner().resume_token,
-            )
+            let (address, spared_socket) =
+                (connection.address.to_string(), edge.config.service.name().to_owned());
+            let request = ChangePasswordRequest { uid, old_password, new_password, address, spared_socket };
+            let changed = sessions.change_password(request).await?.into_inner();
+            connection.session = changed.session;
+            edge.link.set_session(connection.socket.id, changed.session);
+            reply.with("resumeToken", changed.resume_token)
+        }
+        // A stolen token must not be enough to gain a lasting credential.
+        Action::Link if !connection.showed_credential => {
+            return Err(Refusal::new(
+                Code::PermissionDenied,
+                "credential_needed",
+                "log in with a credential first",
+            ));
         }
         Action::Link => {
             let request = LinkPasswordRequest {
@@ -47,7 +54,7 @@ pub async fn serve(connection: &mut Connection, action: Action, fields: &Fields)
                 password: fields.text("password")?,
             };
             let _turn = edge.admission.password_turn(connection.address)?;
-            accounts.link_password(request).await?;
+            AccountServiceClient::new(edge.auth.clone()).link_password(request).await?;
             reply
         }
         Action::Rename => reply.with(
@@ -67,7 +74,7 @@ pub async fn serve(connection: &mut Connection, action: Action, fields: &Fields)
             // Social would otherwise close this socket with the rest, before it has its answer.
             edge.link.unregister(connection.socket.id);
             connection.closing = Some(Close::RECONNECT);
-            SessionServiceClient::new(edge.social.clone()).logout(LogoutRequest { uid }).await?;
+            sessions.logout(LogoutRequest { uid }).await?;
             connection.closing = Some(Close::evicted("logged_out"));
             reply
         }

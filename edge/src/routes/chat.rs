@@ -1,6 +1,6 @@
 use nythros_proto::chat::{chat_service_client::ChatServiceClient, *};
 
-use super::{Answer, actions, online_target, paging};
+use super::{Answer, actions, after_pushes, online_target, paging};
 use crate::{
     connection::Connection,
     frame::{Fields, Frame, Value},
@@ -25,7 +25,11 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
                 content,
             };
             let SendResponse { id, sent_at_ms } = chat.send(request).await?.into_inner();
-            return Ok(wants_reply.then(|| reply().with("id", id as i64).with("sentAt", sent_at_ms)));
+            if !wants_reply {
+                return Ok(None);
+            }
+            // Behind every earlier message, so that its id is safe as a cursor.
+            return after_pushes(connection, reply().with("id", id as i64).with("sentAt", sent_at_ms)).await;
         }
         Action::History => {
             let request = GetHistoryRequest {

@@ -8,11 +8,11 @@ use nythros_proto::{
     extension::{VerifyRequest, credential_service_client::CredentialServiceClient},
 };
 use nythros_storage::{Script, fault};
-use nythros_types::{ContentId, PlayerId, Refusal};
+use nythros_types::{ContentId, Refusal};
 
 use crate::{
     Accounts, digest,
-    directory::{Login, PASSWORD, generate_uid},
+    directory::{DEVICE, Login, PASSWORD, generate_uid},
     error::AuthError,
     network_of,
     passwords::check_choice,
@@ -28,7 +28,7 @@ static COUNT_SIGN_UP: LazyLock<Script> =
     LazyLock::new(|| Script::writing(&[], include_str!("../lua/count_sign_up.lua"), AuthError::decode));
 
 impl Accounts {
-    pub async fn identify(&self, request: AuthenticateRequest) -> Result<PlayerId, Refusal> {
+    pub async fn identify(&self, request: AuthenticateRequest) -> Result<Login, Refusal> {
         let AuthenticateRequest {
             login_name,
             password,
@@ -63,38 +63,43 @@ impl Accounts {
         }
     }
 
-    async fn sign_up(&self, name: &str, password: String, address: &str) -> Result<PlayerId, Refusal> {
+    async fn sign_up(&self, name: &str, password: String, address: &str) -> Result<Login, Refusal> {
         check_choice(name, &password)?;
-        self.admit_newcomer(address).await?;
+        // Before the name is looked up, so that a closed door tells nothing of it.
+        if !self.rules.sign_up {
+            return Err(AuthError::SignUpClosed.into());
+        }
         if self.directory.find(PASSWORD, name).await?.is_none() {
+            self.admit_newcomer(address).await?;
             let login = Login {
                 uid: generate_uid()?,
+                id: String::new(),
                 hash: Some(self.hasher.hash(password.clone()).await?),
                 seeded: None,
             };
             if self.directory.add(PASSWORD, name, &login).await? {
-                return Ok(login.uid);
+                return Ok(login);
             }
         }
         // With the right password this is a retry. A wrong one counts as a guess, as in any login.
         match self.verify(name, password, address).await {
-            Ok(uid) => self.directory.enrol(&uid).await.map(|()| uid),
+            Ok(login) => self.directory.enrol(&login.uid).await.map(|()| login),
             Err(refusal) if refusal.is_verdict() => Err(AuthError::LoginNameTaken.into()),
             Err(failure) => Err(failure),
         }
     }
 
-    async fn guest(&self, secret: &str, address: &str) -> Result<PlayerId, Refusal> {
+    async fn guest(&self, secret: &str, address: &str) -> Result<Login, Refusal> {
         if !DEVICE_SECRET_BYTES.contains(&secret.len()) {
             return Err(Refusal::invalid(
                 "device_secret must be 32 to 256 bytes of random text, such as a UUID",
             ));
         }
         let name = digest(secret);
-        if self.directory.find("device", &name).await?.is_none() {
+        if self.directory.find(DEVICE, &name).await?.is_none() {
             self.admit_newcomer(address).await?;
         }
-        self.find_or_add("device", &name).await
+        self.find_or_add(DEVICE, &name).await
     }
 
     async fn admit_newcomer(&self, address: &str) -> Result<(), Refusal> {
@@ -113,14 +118,19 @@ impl Accounts {
     }
 
     /// Of racing first logins, one stores its uid, and the rest then find it.
-    async fn find_or_add(&self, provider: &str, name: &str) -> Result<PlayerId, Refusal> {
+    async fn find_or_add(&self, provider: &str, name: &str) -> Result<Login, Refusal> {
         loop {
-            if let Some(Login { uid, .. }) = self.directory.find(provider, name).await? {
-                return self.directory.enrol(&uid).await.map(|()| uid);
+            if let Some(login) = self.directory.find(provider, name).await? {
+                return self.directory.enrol(&login.uid).await.map(|()| login);
             }
-            let login = Login { uid: generate_uid()?, hash: None, seeded: None };
+            let login = Login {
+                uid: generate_uid()?,
+                id: nythros_types::random_hex::<8>(),
+                hash: None,
+                seeded: None,
+            };
             if self.directory.add(provider, name, &login).await? {
-                return Ok(login.uid);
+                return Ok(login);
             }
         }
     }

@@ -6,24 +6,40 @@
 //! | `players`, uid | uid → when it was created |
 //! | `credentials:<uid>`, uid | `<provider> <name>` of each login. Written first, so it can name one that the uid never got. |
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use nythros_storage::{Buckets, pack};
+use nythros_storage::{Buckets, Script, pack};
 use nythros_types::{PlayerId, Refusal, now_ms, random_hex};
 use serde::{Deserialize, Serialize};
 
+use crate::{digest, error::AuthError};
+
 pub const PASSWORD: &str = "password";
+pub const DEVICE: &str = "device";
 const GENERATED_PREFIX: &str = "u-";
 const GENERATED_BYTES: usize = 10;
+
+static SWAP: LazyLock<Script> =
+    LazyLock::new(|| Script::writing(&[], include_str!("../lua/swap_login.lua"), AuthError::decode));
 
 #[derive(Serialize, Deserialize)]
 pub struct Login {
     pub uid: PlayerId,
+    /// Random, for a login without a password.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
     /// Of the password. Other providers have none.
     pub hash: Option<String>,
     /// The hash of the password that `NYTHROS_ACCOUNTS` last gave. It tells an edit of that setting
     /// from a password changed since.
     pub seeded: Option<String>,
+}
+
+impl Login {
+    /// Tells this credential from any that replaces it.
+    pub fn stamp(&self) -> String {
+        digest(self.hash.as_ref().unwrap_or(&self.id))
+    }
 }
 
 pub fn generate_uid() -> Result<PlayerId, Refusal> {
@@ -66,6 +82,23 @@ impl Directory {
 
     pub async fn replace(&self, provider: &str, name: &str, login: &Login) -> Result<(), Refusal> {
         self.store("HSET", provider, name, login).await.map(drop)
+    }
+
+    /// Refuses if the password is no longer the one whose hash was read.
+    pub async fn swap_password(&self, name: &str, read: &Login, hash: &str) -> Result<(), Refusal> {
+        let login = Login {
+            uid: read.uid.clone(),
+            id: String::new(),
+            hash: Some(hash.to_owned()),
+            seeded: read.seeded.clone(),
+        };
+        let shard = self.0.of(name);
+        shard.call(&SWAP, &[&shard.key_of("logins", PASSWORD)], &(name, &read.hash, login)).await
+    }
+
+    pub async fn remove(&self, provider: &str, name: &str) -> Result<(), Refusal> {
+        let shard = self.0.of(name);
+        shard.query(redis::cmd("HDEL").arg(shard.key_of("logins", provider)).arg(name)).await
     }
 
     pub async fn created_at_ms(&self, uid: &PlayerId) -> Result<Option<i64>, Refusal> {

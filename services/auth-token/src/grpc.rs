@@ -23,7 +23,9 @@ impl AccountService for Accounts {
     }
 
     async fn authenticate(&self, request: Request<AuthenticateRequest>) -> Reply<AuthenticateResponse> {
-        reply(AuthenticateResponse { uid: self.identify(request.into_inner()).await?.into() })
+        let login = self.identify(request.into_inner()).await?;
+
+        reply(AuthenticateResponse { stamp: login.stamp(), uid: login.uid.into() })
     }
 
     async fn get_account(&self, request: Request<GetAccountRequest>) -> Reply<GetAccountResponse> {
@@ -55,8 +57,8 @@ impl AccountService for Accounts {
         let ChangePasswordRequest { uid, old_password, new_password, address } = request.into_inner();
         let uid = PlayerId::parse("uid", uid)?;
         Accounts::change_password(self, &uid, old_password, new_password, &address).await?;
-        let resume_token = self.sessions.replace_resume_token(&uid).await.map_err(Refusal::midway)?;
-        reply(ChangePasswordResponse { resume_token: resume_token.unwrap_or_default() })
+        let (session, resume_token) = self.sessions.start(&uid, true, "").await.map_err(Refusal::midway)?;
+        reply(ChangePasswordResponse { session, resume_token: resume_token.unwrap_or_default() })
     }
 
     async fn set_password(&self, request: Request<SetPasswordRequest>) -> Reply<SetPasswordResponse> {
@@ -111,8 +113,9 @@ impl TokenService for Tokens {
     }
 
     async fn start_session(&self, request: Request<StartSessionRequest>) -> Reply<StartSessionResponse> {
-        let StartSessionRequest { uid, is_login } = request.into_inner();
-        let (session, resume_token) = self.sessions.start(&PlayerId::parse("uid", uid)?, is_login).await?;
+        let StartSessionRequest { uid, is_login, stamp } = request.into_inner();
+        let (session, resume_token) =
+            self.sessions.start(&PlayerId::parse("uid", uid)?, is_login, &stamp).await?;
         reply(StartSessionResponse { session, resume_token: resume_token.unwrap_or_default() })
     }
 

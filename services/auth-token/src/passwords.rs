@@ -9,7 +9,7 @@ use nythros_types::{PlayerId, Refusal};
 
 use crate::{
     Accounts, digest,
-    directory::{Login, PASSWORD, is_generated},
+    directory::{DEVICE, Login, PASSWORD, is_generated},
     error::AuthError,
     network_of,
 };
@@ -34,7 +34,12 @@ impl Accounts {
 
     /// A retry of a call that went through succeeds again.
     async fn add_password(&self, uid: PlayerId, name: &str, password: String) -> Result<(), Refusal> {
-        let login = Login { uid, hash: Some(self.hasher.hash(password.clone()).await?), seeded: None };
+        let login = Login {
+            uid,
+            id: String::new(),
+            hash: Some(self.hasher.hash(password.clone()).await?),
+            seeded: None,
+        };
         if self.directory.add(PASSWORD, name, &login).await? {
             return Ok(());
         }
@@ -70,16 +75,34 @@ impl Accounts {
         check_chosen_password(&new)?;
         let logins = self.passwords_of(uid).await?;
         self.verify(&logins[0].0, old, address).await?;
-        self.set_password(uid, new).await
-    }
-
-    pub async fn set_password(&self, uid: &PlayerId, password: String) -> Result<(), Refusal> {
-        check_password(&password)?;
-        let (logins, hash) = (self.passwords_of(uid).await?, self.hasher.hash(password).await?);
+        let hash = self.hasher.hash(new).await?;
         for (name, login) in logins {
-            self.directory.replace(PASSWORD, &name, &Login { hash: Some(hash.clone()), ..login }).await?;
+            self.directory.swap_password(&name, &login, &hash).await?;
+            self.sessions.revoke(uid, &login.stamp()).await.map_err(Refusal::midway)?;
         }
         Ok(())
+    }
+
+    /// For an account that may be in other hands, so its device secrets go too.
+    pub async fn set_password(&self, uid: &PlayerId, password: String) -> Result<(), Refusal> {
+        check_password(&password)?;
+        self.passwords_of(uid).await?;
+        let hash = self.hasher.hash(password).await?;
+        let replacing = async {
+            for (provider, name, login) in self.directory.logins_of(uid).await? {
+                match provider.as_str() {
+                    PASSWORD => self.directory.swap_password(&name, &login, &hash).await?,
+                    DEVICE => self.directory.remove(DEVICE, &name).await?,
+                    _ => continue,
+                }
+                self.sessions.revoke(uid, &login.stamp()).await?;
+            }
+            Ok(())
+        };
+        replacing.await.map_err(|failure: Refusal| match failure.is(AuthError::WrongCredentials) {
+            true => Refusal::outcome_unknown("the password was being changed; try again"),
+            false => failure.midway(),
+        })
     }
 
     /// By name. Never empty.
@@ -104,7 +127,7 @@ impl Accounts {
                 }
             }
             let hash = Some(self.hasher.hash(password).await?);
-            let login = Login { uid: uid.clone(), seeded: hash.clone(), hash };
+            let login = Login { uid: uid.clone(), id: String::new(), seeded: hash.clone(), hash };
             match held {
                 Some(_) => self.directory.replace(PASSWORD, uid.as_str(), &login).await,
                 None => self.directory.add(PASSWORD, uid.as_str(), &login).await.map(drop),
@@ -113,7 +136,7 @@ impl Accounts {
         seeding.buffer_unordered(self.hasher.concurrency).try_collect().await
     }
 
-    pub async fn verify(&self, name: &str, password: String, address: &str) -> Result<PlayerId, Refusal> {
+    pub async fn verify(&self, name: &str, password: String, address: &str) -> Result<Login, Refusal> {
         let shard = self.directory.0.of(name);
         let failures = shard.key_of("failures", &digest(pack(&(name, network_of(address)))?)[..32]);
         let attempt = async |correct: Option<bool>| {
@@ -127,7 +150,7 @@ impl Accounts {
             && self.hasher.verify(password, login.as_ref().and_then(|login| login.hash.as_deref())).await?;
         // The lock is checked again, so guesses made in parallel learn no more than guesses made in turn.
         attempt(Some(correct)).await?;
-        login.filter(|_| correct).map(|login| login.uid).ok_or(AuthError::WrongCredentials.into())
+        login.filter(|_| correct).ok_or(AuthError::WrongCredentials.into())
     }
 }
 

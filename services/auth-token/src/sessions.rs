@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `session:<uid>` | the current session. A token of an earlier one is void. |
 //! | `resume:<uid>` | the digest of the current session's resume token |
+//! | `revoked:<uid>` | the stamps of credentials that were replaced a moment ago |
 //! | `ban:<uid>` | a [`Sanction`], which expires with it |
 
 use std::sync::{Arc, LazyLock};
@@ -16,6 +17,8 @@ use crate::{digest, error::AuthError};
 
 static START: LazyLock<Script> =
     LazyLock::new(|| Script::writing(&[], include_str!("../lua/start_session.lua"), AuthError::decode));
+static REVOKE: LazyLock<Script> =
+    LazyLock::new(|| Script::writing(&[], include_str!("../lua/revoke.lua"), AuthError::decode));
 static RESUME: LazyLock<Script> =
     LazyLock::new(|| Script::writing(&[], include_str!("../lua/resume.lua"), AuthError::decode));
 
@@ -43,27 +46,30 @@ impl Sessions {
     }
 
     /// Gives the new session, and for a login its resume token.
-    pub async fn start(&self, uid: &PlayerId, is_login: bool) -> Result<(u64, Option<String>), Refusal> {
+    pub async fn start(
+        &self,
+        uid: &PlayerId,
+        is_login: bool,
+        stamp: &str,
+    ) -> Result<(u64, Option<String>), Refusal> {
         let token = is_login.then(|| resume_token(uid));
-        Ok((self.run(&START, uid, token.as_deref()).await?, token))
+        Ok((self.run(&START, uid, token.as_deref(), stamp).await?, token))
     }
 
     pub async fn resume(&self, token: &str) -> Result<(PlayerId, u64), Refusal> {
         let void = || AuthError::wrong("the resume token is unknown or void");
         let uid =
             token.split_once('.').and_then(|(uid, _)| PlayerId::parse("uid", uid).ok()).ok_or_else(void)?;
-        match self.run(&RESUME, &uid, Some(token)).await {
+        match self.run(&RESUME, &uid, Some(token), "").await {
             Err(refusal) if refusal.is(AuthError::WrongCredentials) => Err(void()),
             outcome => Ok((uid, outcome?)),
         }
     }
 
-    /// Gives nothing if the session has no resume token, so that one which has ended gets none.
-    pub async fn replace_resume_token(&self, uid: &PlayerId) -> Result<Option<String>, Refusal> {
-        let ((shard, [.., key]), token) = (self.locate(uid), resume_token(uid));
-        let mut replace = redis::cmd("SET");
-        replace.arg(key).arg(digest(&token)).arg("XX").arg("EX").arg(self.resume_seconds);
-        Ok(shard.query::<bool>(&replace).await?.then_some(token))
+    /// A login that got past this credential either fails from now on, or already has a session to end.
+    pub async fn revoke(&self, uid: &PlayerId, stamp: &str) -> Result<(), Refusal> {
+        let shard = self.buckets.of(uid);
+        shard.call(&REVOKE, &[&shard.key_of("revoked", uid)], &(stamp,)).await
     }
 
     pub async fn ban(&self, uid: &PlayerId) -> Result<Option<Sanction>, Refusal> {
@@ -79,10 +85,17 @@ impl Sessions {
         shard.query(redis::cmd("SET").arg(key).arg(pack(&ban)?).arg(expiry)).await
     }
 
-    async fn run(&self, script: &Script, uid: &PlayerId, token: Option<&str>) -> Result<u64, Refusal> {
+    async fn run(
+        &self,
+        script: &Script,
+        uid: &PlayerId,
+        token: Option<&str>,
+        stamp: &str,
+    ) -> Result<u64, Refusal> {
         let (shard, [session, ban, resume]) = self.locate(uid);
+        let arguments = (token.map(digest), self.resume_seconds, stamp);
         match shard
-            .call(script, &[&session, &ban, &resume], &(token.map(digest), self.resume_seconds))
+            .call(script, &[&session, &ban, &resume, &shard.key_of("revoked", uid)], &arguments)
             .await?
         {
             Standing::Session(session) => Ok(session),

@@ -19,6 +19,10 @@ local function save_and_regroup(uid, player)
     save_card(uid, player)
     tell_friends(uid, online)
   end
+  if player.has_kept and socket_for(player, 'chat') then
+    player.has_kept = nil
+    call('UNLINK', PREFIX .. 'kept:' .. uid)
+  end
   save_player(uid, player)
   local groups = { 'world' }
   if player.place then groups[#groups + 1] = 'channel/' .. player.place.map .. '/' .. player.place.channel end
@@ -32,7 +36,7 @@ local function save_and_regroup(uid, player)
       end
     end
     if socket == socket_for(player, 'gateway') then heard = heard .. ' @' .. uid end
-    if player.blocks and socket == socket_for(player, 'chat') then
+    if player.blocks and heard ~= '' then
       heard = heard .. ' !' .. table.concat(call('ZRANGE', PREFIX .. 'blocks:' .. uid, '0', '-1'), ' !')
     end
     if role ~= 'map' then tell_edge(socket, 'hears', heard) end

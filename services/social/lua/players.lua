@@ -1,6 +1,6 @@
 -- Players and pushes. KEYS start: players, teams, team expiry, feed.
 -- A player is { session, ended_by, sockets = { [role] = { link, id } }, place, assigned, left, team, guild,
--- name, mute, history_until }, with the flags online, known (to exist) and blocks (anyone).
+-- name, mute, history_until, forfeited }, with the flags online, known (to exist), blocks (anyone) and has_kept.
 -- Scripts name the keys of players and groups that they come across, all of which are in this hash slot.
 -- What is published is read by src/link/router.rs, which describes it.
 local PLAYERS, TEAMS, TEAM_EXPIRY, FEED = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
@@ -16,6 +16,12 @@ end
 
 local function has_blocked(uid, player, other)
   return player.blocks and call('ZSCORE', PREFIX .. 'blocks:' .. uid, other)
+end
+
+-- For a player who leaves a group: notes the id of its last message, which they can no longer read back.
+local function forfeit(player, group)
+  local last = call('LINDEX', PREFIX .. 'chat:' .. group, '-1')
+  if last then player.forfeited = math.max(player.forfeited or 0, tonumber(string.match(last, '%d+'))) end
 end
 
 -- Where the player is, or was a short while ago.

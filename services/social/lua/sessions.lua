@@ -9,12 +9,14 @@ local function drop_socket(player, role)
 end
 
 -- Moves the player on to a later session, closing every socket of the earlier ones.
-local function advance_session(uid, player, session, reason)
+local function advance_session(uid, player, session, reason, spared_role)
   if session <= player.session then return end
   player.session, player.ended_by = session, reason
   for role, socket in pairs(player.sockets) do
-    tell_edge(socket, 'evict', ' ' .. reason)
-    drop_socket(player, role)
+    if role ~= spared_role then
+      tell_edge(socket, 'evict', ' ' .. reason)
+      drop_socket(player, role)
+    end
   end
   announce({ kicked = { uid = uid, session = session, reason = reason } })
 end
@@ -31,11 +33,18 @@ local function close_socket(uid, link, id)
   end
 end
 
+-- Takes the player out of their channel, if they are in one.
+local function leave_place(player)
+  if player.place then forfeit(player, 'channel/' .. player.place.map .. '/' .. player.place.channel) end
+  player.place = nil
+end
+
 -- Puts the player in a channel, keeping the position if it is the same one.
 local function settle_in(player, channel)
   local place = place_of(player)
   if not place or place.map ~= channel.map or place.channel ~= channel.channel then
     place = { map = channel.map, channel = channel.channel }
+    leave_place(player)
   end
   place.at = now_ms()
   player.place, player.assigned = place, channel

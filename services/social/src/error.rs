@@ -27,7 +27,7 @@ nythros_types::refusals! {
         Blocked = (PermissionDenied, "blocked", "one of the two blocks the other"),
         Muted = (PermissionDenied, "muted", "the player is muted"),
         TextRefused = (InvalidArgument, "text_refused", "the text did not pass the filter"),
-        TooManyUnread = (ResourceExhausted, "too_many_unread", "the target has reached the limit on unread conversations"),
+        TooManyUnread = (ResourceExhausted, "too_many_unread", "the target has reached the limit on kept messages"),
         TooManyBlocks = (ResourceExhausted, "too_many_blocks", "the player has reached the limit on blocks"),
         NameTaken = (AlreadyExists, "name_taken", "another player has this name, or one that looks like it"),
 

@@ -60,6 +60,10 @@ impl Filter {
         })
     }
 
+    pub fn lists(&self, text: &str) -> bool {
+        self.words.mask(text).is_some()
+    }
+
     /// Checks the length, and gives the text as others are to see it.
     pub async fn screen(&self, uid: &PlayerId, field: Field<'_>, text: String) -> Result<String, Refusal> {
         check_length(field.name, &text, field.max_chars)?;

@@ -3,7 +3,7 @@
 //! | Key | Holds |
 //! |---|---|
 //! | `players` | uid → session, sockets, place, team and guild; see `lua/players.lua` |
-//! | `cards`; `names`, `name-forms` | uid → online and display name; a name's unique form ↔ uid |
+//! | `cards`; `names`, `name-forms` | uid → online and display name; a name's unique forms ↔ uid |
 //! | `links`, `link:<id>` | each edge stream's lease, and its socket ids → uids |
 //! | `channels:<map>` | channel id → owner, lease, addresses, load and status |
 //! | `teams`, `team-expiry`, `team-counter` | team id → members and invites; when each lapses |
@@ -12,7 +12,7 @@
 //! | `guild-search` | each ending of each guild's folded name |
 //! | `friends:<uid>`, `friend-requests-<in, out>:<uid>`, `blocks:<uid>` | uids |
 //! | `chat:<group>`, `chat-id` | a history, see `lua/chat/shared.lua`; the last message id |
-//! | `unread:<uid>` | sender → messages kept while the player was offline |
+//! | `unread:<uid>`, `kept:<uid>` | sender → messages kept while the player was offline, and the room that they take |
 //! | `world-chat:<uid>` | when the player's allowance of world chat is whole again |
 //! | `feed` | the stream for game servers |
 
@@ -92,7 +92,7 @@ scripts! {
     guild_disband: writing ["groups", "guild/shared"] "guild/disband",
     guild_kick: writing ["groups", "guild/shared"] "guild/kick",
     guild_promote: writing ["groups", "guild/shared"] "guild/promote",
-    guild_notice: writing ["groups", "guild/shared"] "guild/notice",
+    guild_notice: writing ["groups", "chat/shared", "guild/shared"] "guild/notice",
     guild_apply: writing ["groups", "guild/shared"] "guild/apply",
     guild_approve: writing ["groups", "guild/shared"] "guild/approve",
     guild_join: writing ["groups", "guild/shared"] "guild/join",

@@ -9,7 +9,7 @@ use nythros_types::{GuildId, PlayerId, Refusal};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tonic::Request;
 
-use crate::{Social, filter::Field, folding::fold};
+use crate::{Social, error::SocialError, filter::Field, folding::fold};
 
 /// Disbanding visits every member in one script.
 const MAX_MEMBERS: i64 = 5_000;
@@ -74,6 +74,9 @@ impl GuildService for Social {
     async fn create(&self, request: Request<CreateRequest>) -> Reply<CreateResponse> {
         let CreateRequest { uid, guild_id, name, max_members } = request.into_inner();
         let name = self.filter.screen(&PlayerId::parse("uid", &uid)?, NAME, name).await?;
+        if self.filter.lists(GuildId::parse("guild_id", &guild_id)?.as_str()) {
+            return Err(SocialError::TextRefused.into());
+        }
         let form = search_form(&name).unwrap_or_else(|| guild_id.to_lowercase());
         if max_members.is_some_and(|max| !(1..=MAX_MEMBERS).contains(&max)) {
             return Err(Refusal::invalid(format!("max_members must be from 1 to {MAX_MEMBERS}")).into());
@@ -147,7 +150,8 @@ impl GuildService for Social {
 
     async fn join(&self, request: Request<JoinRequest>) -> Reply<JoinResponse> {
         let JoinRequest { uid, guild_id } = request.into_inner();
-        self.change_guild(&self.graph.scripts.guild_join, uid, guild_id, NO_MORE).await?;
+        let is_offensive = self.filter.lists(GuildId::parse("guild_id", &guild_id)?.as_str());
+        self.change_guild(&self.graph.scripts.guild_join, uid, guild_id, (is_offensive, ())).await?;
         reply(JoinResponse {})
     }
 

@@ -44,9 +44,11 @@ impl Social {
     }
 }
 
-/// The form that all names which look alike share. It is stored, so it is part of the format.
-fn unique_form(name: &str) -> String {
-    fold(&unicode_security::skeleton(&fold(name).replace(' ', "")).collect::<String>())
+/// Names that look alike share one of these. There are two because some letters look alike only as
+/// capitals. They are stored, so they are part of the format.
+fn unique_forms(name: &str) -> [String; 2] {
+    [fold(name), name.to_owned()]
+        .map(|text| fold(&unicode_security::skeleton(&text).collect::<String>()).replace(' ', ""))
 }
 
 fn parse_name(typed: &str) -> Result<String, Refusal> {
@@ -77,7 +79,7 @@ impl ProfileService for Social {
             return Err(SocialError::TextRefused.into());
         }
         let keys = ["names", "name-forms"].map(|key| self.graph.shard.key(key));
-        self.graph.run::<()>(&self.graph.scripts.set_name, &keys, &(uid, &name, unique_form(&name))).await?;
+        self.graph.run::<()>(&self.graph.scripts.set_name, &keys, &(uid, &name, unique_forms(&name))).await?;
         reply(SetNameResponse { name })
     }
 
@@ -91,8 +93,11 @@ impl ProfileService for Social {
     }
 
     async fn find_by_name(&self, request: Request<FindByNameRequest>) -> Reply<FindByNameResponse> {
-        let (shard, form) = (&self.graph.shard, unique_form(&parse_name(&request.into_inner().name)?));
-        let uid: Option<String> = shard.query(redis::cmd("HGET").arg(shard.key("names")).arg(form)).await?;
-        reply(FindByNameResponse { uid: uid.ok_or(SocialError::PlayerNotFound)? })
+        let (shard, forms) = (&self.graph.shard, unique_forms(&parse_name(&request.into_inner().name)?));
+        let holders: Vec<Option<String>> =
+            shard.query(redis::cmd("HMGET").arg(shard.key("names")).arg(&forms)).await?;
+        reply(FindByNameResponse {
+            uid: holders.into_iter().flatten().next().ok_or(SocialError::PlayerNotFound)?,
+        })
     }
 }

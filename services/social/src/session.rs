@@ -2,9 +2,9 @@
 
 use nythros_proto::{
     auth::{
-        AuthenticateRequest, Claims, IssueRequest, PeekRequest, ResumeRequest, ResumeResponse, SpendRequest,
-        StartSessionRequest, StartSessionResponse, TokenStatus, account_service_client::AccountServiceClient,
-        token_service_client::TokenServiceClient,
+        self, AuthenticateRequest, AuthenticateResponse, Claims, IssueRequest, PeekRequest, ResumeRequest,
+        ResumeResponse, SpendRequest, StartSessionRequest, StartSessionResponse, TokenStatus,
+        account_service_client::AccountServiceClient, token_service_client::TokenServiceClient,
     },
     session::{session_service_server::SessionService, *},
 };
@@ -53,7 +53,7 @@ impl Social {
     pub async fn end_session(&self, uid: &PlayerId, reason: &str) -> Result<(), Refusal> {
         let next = self
             .tokens()
-            .start_session(StartSessionRequest { uid: uid.to_string(), is_login: false })
+            .start_session(StartSessionRequest { uid: uid.to_string(), ..Default::default() })
             .await?;
         self.graph
             .run(&self.graph.scripts.kick, &[], &(uid, next.into_inner().session, reason))
@@ -159,7 +159,7 @@ impl Social {
 
 fn token_issue_failed(failure: impl Into<Refusal>) -> Refusal {
     let failure = failure.into();
-    if failure.code == Code::Unavailable || failure.reason == "banned" {
+    if failure.code == Code::Unavailable || matches!(&*failure.reason, "banned" | "wrong_credentials") {
         failure
     } else {
         SocialError::TokenIssueFailed.into()
@@ -194,12 +194,15 @@ impl SessionService for Social {
             resume_token,
         } = request.into_inner();
         self.check_version(version)?;
-        let (uid, resumed) = match resume_token {
+        let (AuthenticateResponse { uid, stamp }, resumed) = match resume_token {
             Some(resume_token) => {
                 let resuming = ResumeRequest { resume_token: resume_token.clone() };
                 let ResumeResponse { uid, session } =
                     self.tokens().resume(resuming).await.map_err(Refusal::from)?.into_inner();
-                (uid, Some(StartSessionResponse { session, resume_token }))
+                (
+                    AuthenticateResponse { uid, stamp: String::new() },
+                    Some(StartSessionResponse { session, resume_token }),
+                )
             }
             None => {
                 let credentials = AuthenticateRequest {
@@ -212,10 +215,7 @@ impl SessionService for Social {
                     provider,
                     credential,
                 };
-                (
-                    self.accounts().authenticate(credentials).await.map_err(Refusal::from)?.into_inner().uid,
-                    None,
-                )
+                (self.accounts().authenticate(credentials).await.map_err(Refusal::from)?.into_inner(), None)
             }
         };
         let uid = PlayerId::parse("uid", uid)?;
@@ -228,7 +228,7 @@ impl SessionService for Social {
         let StartSessionResponse { session, resume_token } = match resumed {
             Some(resumed) => resumed,
             None => {
-                let starting = StartSessionRequest { uid: uid.to_string(), is_login: true };
+                let starting = StartSessionRequest { uid: uid.to_string(), is_login: true, stamp };
                 self.tokens().start_session(starting).await.map_err(token_issue_failed)?.into_inner()
             }
         };
@@ -259,6 +259,20 @@ impl SessionService for Social {
             chat_address: self.login.chat_address.clone().unwrap_or_default(),
             team_address: self.login.team_address.clone().unwrap_or_default(),
         })
+    }
+
+    async fn change_password(
+        &self,
+        request: Request<ChangePasswordRequest>,
+    ) -> Reply<ChangePasswordResponse> {
+        let ChangePasswordRequest { uid, old_password, new_password, address, spared_socket } =
+            request.into_inner();
+        let change = auth::ChangePasswordRequest { uid: uid.clone(), old_password, new_password, address };
+        let auth::ChangePasswordResponse { session, resume_token } =
+            self.accounts().change_password(change).await.map_err(Refusal::from)?.into_inner();
+        let arguments = (uid, session, "logged_in_elsewhere", spared_socket);
+        self.graph.run::<()>(&self.graph.scripts.kick, &[], &arguments).await.map_err(Refusal::midway)?;
+        reply(ChangePasswordResponse { resume_token, session })
     }
 
     async fn logout(&self, request: Request<LogoutRequest>) -> Reply<LogoutResponse> {

@@ -96,7 +96,22 @@ async fn a_guest_gains_a_password_changes_it_and_has_it_reset() {
     guest.ask("account:link", password("ann", "first one")).await.is("account:ok");
     guest.ask("account:link", password("bo", "first one")).await.is("account:error 409 has_password");
     guest.ask("account:password", change("wrong")).await.is("account:error 401");
+    let mut intruder =
+        realm.dial("chat", "a").await.authenticated(json!({"resumeToken": resume_token})).await;
+    intruder
+        .ask("account:link", password("mine", "first one"))
+        .await
+        .is("account:error 403 credential_needed");
     let changed = guest.ask("account:password", change("first one")).await.is("account:ok");
+    assert_eq!(intruder.closed().await.0, 4001);
+    realm
+        .dial("team", "a")
+        .await
+        .ask("auth", json!({"token": intruder.welcome["token"]}))
+        .await
+        .is("auth_failed 403");
+    let entered = guest.ask("map:enter", json!({"mapId": "map-1"})).await.is("map:entered");
+    realm.dial("map", "a").await.authenticated(json!({"token": entered["token"]})).await;
     attempt(&realm, 1, json!({"resumeToken": resume_token})).await.1.is("auth_failed 401");
     attempt(&realm, 1, password("ann", "first one")).await.1.is("auth_failed 401");
     for credentials in [json!({"resumeToken": changed["resumeToken"]}), json!({"deviceSecret": device})] {
@@ -116,6 +131,37 @@ async fn a_guest_gains_a_password_changes_it_and_has_it_reset() {
         attempt(&realm, 1, stolen).await.1.is("auth_failed 401");
     }
     assert_eq!(attempt(&realm, 1, password("ann", "third")).await.1.is("auth_ok")["uid"], *uid);
+    assert_ne!(attempt(&realm, 1, json!({"deviceSecret": device})).await.1.is("auth_ok")["uid"], *uid);
+}
+
+#[tokio::test]
+async fn no_login_with_the_old_password_outlasts_a_reset() {
+    let realm = Realm::start();
+    let checked = realm
+        .call("auth.v1.AccountService/Authenticate", json!({"login_name": "1001", "password": "secret"}))
+        .await;
+    let keep_logging_in = async || {
+        let mut last = Value::Null;
+        while let Ok(login) =
+            realm.try_call("session.v1.SessionService/Login", password("1001", "secret")).await
+        {
+            last = login;
+        }
+        last
+    };
+    let reset = async {
+        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+        realm
+            .call("moderation.v1.ModerationService/ResetPassword", json!({"uid": "1001", "password": "new"}))
+            .await
+    };
+    let (logins, _) =
+        tokio::join!(join_all([keep_logging_in(), keep_logging_in(), keep_logging_in()]), reset);
+    for login in logins.iter().filter(|login| !login.is_null()) {
+        attempt(&realm, 0, json!({"resumeToken": login["resume_token"]})).await.1.is("auth_failed 401");
+    }
+    let late = json!({"uid": "1001", "is_login": true, "stamp": checked["stamp"]});
+    assert_eq!(realm.outcome("auth.v1.TokenService/StartSession", late).await, "wrong_credentials");
 }
 
 #[tokio::test]
@@ -205,6 +251,10 @@ async fn display_names_are_unique_in_any_script_and_show_everywhere() {
         rename(&mut b, bad).await.is("account:error 400 name must");
     }
     rename(&mut b, "Ｎoobmaster").await.is("account:error 400 text_refused");
+    for (name, alike) in [("Bill", "BiII"), ("TOM", "ТОМ"), ("KATE", "ΚΑΤΕ")] {
+        rename(&mut a, name).await.is("account:ok");
+        rename(&mut b, alike).await.is("account:error 409 name_taken");
+    }
     rename(&mut a, "rené pace").await.is("account:ok");
     rename(&mut a, "李\"白\\").await.is("account:ok");
     rename(&mut b, "René Pace").await.is("account:ok");

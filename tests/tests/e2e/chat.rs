@@ -109,6 +109,13 @@ async fn history_equals_the_pushes_and_is_only_for_those_who_belong() {
     c.ask("chat:history", json!({"scope": "team"})).await.is("chat:error 404 not in team");
     c.ask("guild:leave", json!({"guildId": "g"})).await.is("guild:left");
     c.ask("chat:history", json!({"scope": "guild"})).await.is("chat:error 404 not in guild");
+    for (after, gap) in [(&ids[2], true), (&ids[3], false)] {
+        assert_eq!(
+            history(&mut c, json!({"after": after})).await["gap"],
+            gap,
+            "the guild's message is out of reach"
+        );
+    }
 
     let newest = history(&mut b, json!({"limit": 4})).await;
     let older = history(&mut b, json!({"limit": 4, "before": newest["cursor"]})).await;
@@ -182,6 +189,16 @@ async fn a_message_is_kept_for_an_offline_player_when_the_sender_asks() {
     b.ask("chat:send", to("1003", "b1", true)).await.is("chat:ok");
     a.ask("chat:send", to("1003", "a2", true)).await.is("chat:ok");
 
+    // A flood is refused before it can push anyone's messages out.
+    let flood = json!({"uid": "c", "scope": "private", "target_uid": "1003", "content": "\u{1}".repeat(4_000), "keep": true});
+    let mut outcomes = Vec::new();
+    for _ in 0..120 {
+        outcomes.push(realm.outcome("chat.v1.ChatService/Send", flood.clone()).await);
+    }
+    outcomes.dedup();
+    assert_eq!(outcomes, ["ok", "too_many_unread"]);
+    realm.call("chat.v1.ChatService/MarkRead", json!({"uid": "1003", "target_uid": "c"})).await;
+
     let mut reader = realm.log_in("1003").await;
     a.ask("chat:send", to("1003", "a3", true)).await.is("chat:ok");
     reader.ask("chat:send", to("a", "reply", false)).await.is("chat:ok");
@@ -218,9 +235,12 @@ async fn a_block_stops_chat_in_every_scope_requests_and_invites() {
             "chat:ok"
         });
     }
+    a.ask("guild:notice", json!({"guildId": "g", "notice": "n"})).await.is("guild:ok");
+    c.expect("guild:notify", json!({"type": "notice", "fromUid": "a"})).await;
     say(&mut c, "guild", "from c").await.is("chat:ok");
     assert_eq!(contents(&pushed(&mut b).await), ["from c"]);
     assert_eq!(contents(&history(&mut b, json!({})).await["messages"]), ["from c"]);
+    assert!(b.received("guild:notify").is_empty());
     assert_eq!(contents(&pushed(&mut c).await), ["world", "channel", "guild"]);
     a.ask("friend:apply", to_b.clone()).await.is("friend:error 403 blocked");
     b.ask("friend:apply", to_a.clone()).await.is("friend:error 403 blocked");
@@ -237,11 +257,11 @@ async fn a_block_stops_chat_in_every_scope_requests_and_invites() {
 #[tokio::test]
 async fn a_mute_holds_in_every_scope_until_it_ends() {
     let realm = Setup::default().split().start();
-    let [mut a, mut b, _c] = trio(&realm).await;
+    let [_replaced, mut b, _c] = trio(&realm).await;
     let mute = realm
         .call("moderation.v1.ModerationService/Mute", json!({"uid": "a", "note": "spam", "seconds": 600}))
         .await;
-    a = realm.join("chat", "a").await;
+    let mut a = realm.join("chat", "a").await;
     for scope in SCOPES {
         let refusal = say(&mut a, scope, "muted").await.is("chat:error 403 muted");
         assert_eq!((&refusal["note"], &refusal["until"]), (&json!("spam"), &mute["mute"]["until_ms"]));
@@ -250,6 +270,7 @@ async fn a_mute_holds_in_every_scope_until_it_ends() {
         realm.call("moderation.v1.ModerationService/GetSanctions", json!({"uid": "a"})).await["mute"],
         mute["mute"]
     );
+    a.ask("guild:notice", json!({"guildId": "g", "notice": "n"})).await.is("guild:error 403 muted");
     realm.call("moderation.v1.ModerationService/Unmute", json!({"uid": "a"})).await;
     say(&mut a, "team", "lifted").await.is("chat:ok");
     realm.call("moderation.v1.ModerationService/Mute", json!({"uid": "a", "seconds": 1})).await;
@@ -271,4 +292,7 @@ async fn listed_words_are_masked_or_refused() {
     let mut a = realm.join("chat", "a").await;
     say(&mut a, "world", "傻瓜").await.is("chat:error 400 text_refused");
     a.ask("guild:create", json!({"guildId": "g", "name": "Noobs"})).await.is("guild:error 400 text_refused");
+    for kind in ["guild:create", "guild:join"] {
+        a.ask(kind, json!({"guildId": "noob-club"})).await.is("guild:error 400 text_refused");
+    }
 }

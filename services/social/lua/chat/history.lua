@@ -45,4 +45,6 @@ for _, scope in ipairs(scopes) do
     return nil, refusal
   end
 end
+local reads_groups = #scopes > 1 or (scopes[1] ~= 'world' and scopes[1] ~= 'private')
+if reads_groups and after and after < (player.forfeited or 0) then stretches[#stretches + 1] = { {}, false, true } end
 return { stretches, player.blocks and call('ZRANGE', PREFIX .. 'blocks:' .. uid, 0, -1) or {} }

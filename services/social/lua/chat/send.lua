@@ -5,6 +5,7 @@
 -- not_in_guild, target_offline, player_not_found, blocked, too_many_unread, rate_limited.
 local messages = ...
 local MAX_UNREAD_CONVERSATIONS, MAX_HISTORY_BYTES, LONG_BYTES, TRIM_SLACK, DAY_MS = 1000, 2097152, 1024, 100, 86400000
+local MAX_KEPT_BYTES, ENVELOPE_BYTES = MAX_HISTORY_BYTES / 2, 300
 local now, players, uids = now_ms(), {}, {}
 -- An id is its time in milliseconds and three more digits.
 local last_id = math.max(tonumber(call('GET', KEYS[5]) or 0), now * 1000)
@@ -17,17 +18,40 @@ for index, packed in ipairs(call('HMGET', PLAYERS, unpack(uids))) do
   players[uids[index]] = packed and cmsgpack.unpack(packed) or { session = 0, sockets = {} }
 end
 
+local function trim(key, keep)
+  call('LTRIM', key, -keep - 1, -1)
+  call('LSET', key, 0, string.sub(call('LINDEX', key, 0), 1, ID_END))
+  return keep
+end
+
 local function append(key, json)
-  local length, keep = call('RPUSH', key, json), nil
-  if length > HISTORY_MESSAGES + TRIM_SLACK then
-    keep = HISTORY_MESSAGES
-  elseif #json > LONG_BYTES and call('MEMORY', 'USAGE', key, 'SAMPLES', '0') > MAX_HISTORY_BYTES then
-    keep = math.floor(length * 0.75)
+  local length = call('RPUSH', key, json)
+  if length > HISTORY_MESSAGES + TRIM_SLACK then length = trim(key, HISTORY_MESSAGES) end
+  while #json > LONG_BYTES and length > 2 and call('MEMORY', 'USAGE', key, 'SAMPLES', '0') > MAX_HISTORY_BYTES do
+    length = trim(key, length - 1 - math.ceil(length / 32))
   end
-  if keep then
-    call('LTRIM', key, -keep - 1, -1)
-    call('LSET', key, 0, string.sub(call('LINDEX', key, 0), 1, ID_END))
+end
+
+-- Counts a message as unread, unless it could push another kept one out of the history. One sender may
+-- use half of the room. The room is whole again when the player next comes online.
+local function keep_for(uid, player, sender_uid, content)
+  local unread, kept = PREFIX .. 'unread:' .. uid, PREFIX .. 'kept:' .. uid
+  local weight = math.max(#content + ENVELOPE_BYTES, math.floor(MAX_KEPT_BYTES / HISTORY_MESSAGES))
+  local used = call('HMGET', kept, '', sender_uid)
+  if (used[1] or 0) + weight > MAX_KEPT_BYTES or (used[2] and used[2] + weight > MAX_KEPT_BYTES / 2) then
+    return false
   end
+  if call('HEXISTS', unread, sender_uid) == 0 and call('HLEN', unread) >= MAX_UNREAD_CONVERSATIONS then return false end
+  call('HINCRBY', kept, '', digits(weight))
+  call('HINCRBY', kept, sender_uid, digits(weight))
+  call('HINCRBY', unread, sender_uid, '1')
+  call('PEXPIRE', kept, digits(HISTORY_MS))
+  call('PEXPIRE', unread, digits(HISTORY_MS))
+  if not player.has_kept then
+    player.has_kept = true
+    save_player(uid, player)
+  end
+  return true
 end
 
 -- A player's expiry is renewed once a day, which saves a command for each message.
@@ -56,14 +80,7 @@ local function send_private(uid, sender, content, target_uid, keep)
   if not socket and not keep then return 'target_offline' end
   if not target.known then return 'player_not_found' end
   if has_blocked(target_uid, target, uid) then return 'blocked' end
-  if not socket then
-    local unread = PREFIX .. 'unread:' .. target_uid
-    if call('HEXISTS', unread, uid) == 0 and call('HLEN', unread) >= MAX_UNREAD_CONVERSATIONS then
-      return 'too_many_unread'
-    end
-    call('HINCRBY', unread, uid, 1)
-    call('PEXPIRE', unread, digits(HISTORY_MS))
-  end
+  if not socket and not keep_for(target_uid, target, uid, content) then return 'too_many_unread' end
   local json = word(uid, sender, 'private', content, target_uid)
   append_private(target_uid, target, json)
   if uid ~= target_uid then append_private(uid, sender, json) end
@@ -104,7 +121,7 @@ local outcomes = {}
 for index, message in ipairs(messages) do
   local uid, scope, content, refusal = message[1], message[2], message[3], 'muted'
   local sender = players[uid]
-  local mute = sender.mute and (sender.mute['until'] == 0 or sender.mute['until'] > now) and sender.mute or nil
+  local mute = mute_of(sender, now)
   if not mute and scope == 'private' then
     refusal = send_private(uid, sender, content, message[4], message[7])
   elseif not mute then

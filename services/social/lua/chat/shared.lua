@@ -12,6 +12,12 @@ local function group_of(uid, player, scope)
   return place and 'channel/' .. place.map .. '/' .. place.channel, 'channel_unknown'
 end
 
+-- The player's mute, if it is in force.
+local function mute_of(player, now)
+  local mute = player.mute
+  return mute and (mute['until'] == 0 or mute['until'] > now) and mute or nil
+end
+
 local function history_key(group)
   return PREFIX .. 'chat:' .. group
 end

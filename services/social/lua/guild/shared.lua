@@ -40,6 +40,7 @@ end
 
 local function set_guild(uid, id)
   local player = player_of(uid)
+  if player.guild then forfeit(player, 'guild/' .. player.guild) end
   player.guild = id
   save_and_regroup(uid, player)
 end

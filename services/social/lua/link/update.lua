@@ -28,7 +28,7 @@ local function register(uid, role, socket, session, resumed)
   end
 
   -- A resumed socket was open all along, however long ago its lease ran out.
-  if not resumed then player.place = place_of(player) end
+  if not resumed and not place_of(player) then leave_place(player) end
   player.sockets[role] = socket
   call('HSET', SOCKETS, digits(socket[2]), uid)
   tell_edge(socket, 'registered')

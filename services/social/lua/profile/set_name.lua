@@ -1,13 +1,15 @@
 -- Gives a player a display name, and frees the one before.
--- KEYS: uids by form, forms by uid. Arguments: uid, the name, the form under which it must be unique.
+-- KEYS: uids by form, forms by uid. Arguments: uid, the name, the forms under which it must be unique.
 -- Refuses: name_taken.
-local uid, name, form = ...
+local uid, name, forms = ...
 
-if (call('HGET', KEYS[5], form) or uid) ~= uid then return nil, 'name_taken' end
-local player, earlier_form = player_of(uid), call('HGET', KEYS[6], uid)
-if earlier_form then call('HDEL', KEYS[5], earlier_form) end
-call('HSET', KEYS[5], form, uid)
-call('HSET', KEYS[6], uid, form)
+for _, form in ipairs(forms) do
+  if (call('HGET', KEYS[5], form) or uid) ~= uid then return nil, 'name_taken' end
+end
+for _, form in ipairs(record(KEYS[6], uid) or {}) do call('HDEL', KEYS[5], form) end
+for _, form in ipairs(forms) do call('HSET', KEYS[5], form, uid) end
+call('HSET', KEYS[6], uid, pack(forms))
+local player = player_of(uid)
 player.name, player.known = name, true
 save_card(uid, player)
 save_player(uid, player)

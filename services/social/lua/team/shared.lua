@@ -8,6 +8,7 @@ end
 
 local function set_team(uid, id)
   local player = player_of(uid)
+  if player.team then forfeit(player, 'team/' .. player.team) end
   player.team = id
   save_player(uid, player)
 end

@@ -58,18 +58,20 @@ pub async fn read(graph: &Graph, request: GetHistoryRequest) -> Result<GetHistor
         (GetHistoryResponse { cursor: after.or(before).unwrap_or(0), ..Default::default() }, Vec::new());
     for Stretch(messages, more, gap) in stretches {
         (page.more, page.gap) = (page.more || more, page.gap || gap);
-        messages.iter().try_for_each(|json| parse(json).map(|message| read.push(message)))?;
+        messages.iter().try_for_each(|json| parse(json).map(|message| read.push((message, json.len()))))?;
     }
-    read.sort_unstable_by_key(|message| if after.is_some() { message.id } else { u64::MAX - message.id });
+    read.sort_unstable_by_key(
+        |(message, _)| if after.is_some() { message.id } else { u64::MAX - message.id },
+    );
     // No stretch was cut shorter than `count`, so nothing is missing among that many.
     let (mut rest, mut bytes) = (read.into_iter(), 0);
-    for message in rest.by_ref().take(count as usize) {
+    for (message, length) in rest.by_ref().take(count as usize) {
         page.cursor = message.id;
         let other = if message.from_uid == uid.as_str() { &message.to_uid } else { &message.from_uid };
         if !blocked.contains(&message.from_uid)
             && partner.as_ref().is_none_or(|partner| partner.as_str() == other)
         {
-            bytes += message.content.len();
+            bytes += length;
             page.messages.push(message);
         }
         if page.messages.len() == limit as usize || bytes >= MAX_PAGE_BYTES {

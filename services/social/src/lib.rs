@@ -2,7 +2,7 @@
 //! puts all pushes in one order.
 //!
 //! - `graph`: the keys, and the Lua that the scripts share.
-//! - `session`, `presence`, `channels`: logging in, and where players are. `placement` picks a channel.
+//! - `session`, `presence`, `channels`: logging in, and where players are. `seating` and `placement` pick a channel.
 //! - `link`: an edge's stream, its lease and its sockets. `push` and `chat` send through it.
 //! - `teams`, `guilds`, `friends`: one script per operation.
 //! - `profiles`: display names. `roll`: pages of players. `moderation`: bans and mutes.
@@ -25,6 +25,7 @@ mod presence;
 mod profiles;
 mod push;
 mod roll;
+mod seating;
 mod session;
 mod sweeper;
 mod teams;

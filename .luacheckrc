@@ -17,7 +17,8 @@ files['services/social'].read_globals = {
   'expel', 'delete_guild', 'guild_push',
   'PREFIX', 'has_blocked', 'save_card', 'roll_of', 'page', 'find_follower', 'SEARCH_TERMS', 'rank_of', 'summary_of',
   'WORLD_CHAT_RATE', 'WORLD_CHAT_BURST', 'HISTORY_MESSAGES', 'HISTORY_MS', 'ID_START', 'ID_END', 'group_of', 'history_key',
-  'forfeit', 'leave_place', 'mute_of', 'mine','theirs', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
+  'channel_group', 'forfeit', 'leave_place', 'mute_of',
+  'mine', 'theirs', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
 }
 
 -- Includes declare what they do not use themselves.

@@ -28,6 +28,15 @@ pub fn method(name: &str) -> MethodDescriptor {
     found.unwrap_or_else(|| panic!("there is no {name}"))
 }
 
+/// The request without the fields that this method lacks, so that one request can serve many methods.
+pub fn fitted_to(name: &str, mut request: Value) -> Value {
+    let input = method(name).input();
+    let is_known =
+        |field: &str| input.fields().any(|known| [known.name(), known.json_name()].contains(&field));
+    request.as_object_mut().unwrap().retain(|field, _| is_known(field));
+    request
+}
+
 /// A running deployment, called as a studio's own server would call it.
 #[derive(Clone)]
 pub struct Target {

@@ -12,7 +12,7 @@ use nythros_types::{ContentId, Refusal};
 
 use crate::{
     Accounts, digest,
-    directory::{DEVICE, Login, PASSWORD, generate_uid},
+    directory::{DEVICE, Login, MAX_SUBJECT_BYTES, PASSWORD, generate_uid},
     error::AuthError,
     network_of,
     passwords::check_choice,
@@ -21,7 +21,6 @@ use crate::{
 /// Only its digest is stored, without a salt, so it must be too long to guess.
 const DEVICE_SECRET_BYTES: std::ops::RangeInclusive<usize> = 32..=256;
 const MAX_CREDENTIAL_BYTES: usize = 32 << 10;
-const MAX_SUBJECT_BYTES: usize = 256;
 const VERIFY_DEADLINE: Duration = Duration::from_secs(3);
 
 static COUNT_SIGN_UP: LazyLock<Script> =
@@ -71,12 +70,7 @@ impl Accounts {
         }
         if self.directory.find(PASSWORD, name).await?.is_none() {
             self.admit_newcomer(address).await?;
-            let login = Login {
-                uid: generate_uid()?,
-                id: String::new(),
-                hash: Some(self.hasher.hash(password.clone()).await?),
-                seeded: None,
-            };
+            let login = Login::with_password(generate_uid()?, self.hasher.hash(password.clone()).await?);
             if self.directory.add(PASSWORD, name, &login).await? {
                 return Ok(login);
             }

@@ -16,6 +16,8 @@ use crate::{digest, error::AuthError};
 
 pub const PASSWORD: &str = "password";
 pub const DEVICE: &str = "device";
+/// Of the name by which an identity provider knows a player.
+pub const MAX_SUBJECT_BYTES: usize = 256;
 const GENERATED_PREFIX: &str = "u-";
 const GENERATED_BYTES: usize = 10;
 
@@ -36,6 +38,10 @@ pub struct Login {
 }
 
 impl Login {
+    pub fn with_password(uid: PlayerId, hash: String) -> Self {
+        Self { uid, id: String::new(), hash: Some(hash), seeded: None }
+    }
+
     /// Tells this credential from any that replaces it.
     pub fn stamp(&self) -> String {
         digest(self.hash.as_ref().unwrap_or(&self.id))
@@ -86,12 +92,8 @@ impl Directory {
 
     /// Refuses if the password is no longer the one whose hash was read.
     pub async fn swap_password(&self, name: &str, read: &Login, hash: &str) -> Result<(), Refusal> {
-        let login = Login {
-            uid: read.uid.clone(),
-            id: String::new(),
-            hash: Some(hash.to_owned()),
-            seeded: read.seeded.clone(),
-        };
+        let login =
+            Login { seeded: read.seeded.clone(), ..Login::with_password(read.uid.clone(), hash.to_owned()) };
         let shard = self.0.of(name);
         shard.call(&SWAP, &[&shard.key_of("logins", PASSWORD)], &(name, &read.hash, login)).await
     }

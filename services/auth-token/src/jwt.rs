@@ -16,7 +16,7 @@ use serde::Deserialize;
 use tokio::sync::Mutex;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::error::AuthError;
+use crate::{directory::MAX_SUBJECT_BYTES, error::AuthError};
 
 const FETCH_DEADLINE: Duration = Duration::from_secs(3);
 const MAX_KEY_SET_BYTES: u64 = 1 << 20;
@@ -25,7 +25,6 @@ const MIN_FETCH_INTERVAL: Duration = Duration::from_secs(1);
 /// While the key server is down, keys stay good for this long after they were fetched.
 const MAX_KEY_AGE: Duration = Duration::from_secs(3_600);
 const CLOCK_SKEW_SECONDS: u64 = 5;
-const MAX_SUBJECT_BYTES: usize = 256;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Login by JWT")]

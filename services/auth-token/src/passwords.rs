@@ -34,12 +34,7 @@ impl Accounts {
 
     /// A retry of a call that went through succeeds again.
     async fn add_password(&self, uid: PlayerId, name: &str, password: String) -> Result<(), Refusal> {
-        let login = Login {
-            uid,
-            id: String::new(),
-            hash: Some(self.hasher.hash(password.clone()).await?),
-            seeded: None,
-        };
+        let login = Login::with_password(uid, self.hasher.hash(password.clone()).await?);
         if self.directory.add(PASSWORD, name, &login).await? {
             return Ok(());
         }
@@ -126,8 +121,8 @@ impl Accounts {
                     return self.directory.enrol(&uid).await;
                 }
             }
-            let hash = Some(self.hasher.hash(password).await?);
-            let login = Login { uid: uid.clone(), id: String::new(), seeded: hash.clone(), hash };
+            let hash = self.hasher.hash(password).await?;
+            let login = Login { seeded: Some(hash.clone()), ..Login::with_password(uid.clone(), hash) };
             match held {
                 Some(_) => self.directory.replace(PASSWORD, uid.as_str(), &login).await,
                 None => self.directory.add(PASSWORD, uid.as_str(), &login).await.map(drop),

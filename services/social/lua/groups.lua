@@ -25,7 +25,7 @@ local function save_and_regroup(uid, player)
   end
   save_player(uid, player)
   local groups = { 'world' }
-  if player.place then groups[#groups + 1] = 'channel/' .. player.place.map .. '/' .. player.place.channel end
+  if player.place then groups[#groups + 1] = channel_group(player.place) end
   if player.guild then groups[#groups + 1] = 'guild/' .. player.guild end
 
   for role, socket in pairs(player.sockets) do

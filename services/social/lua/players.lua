@@ -18,9 +18,17 @@ local function has_blocked(uid, player, other)
   return player.blocks and call('ZSCORE', PREFIX .. 'blocks:' .. uid, other)
 end
 
+local function channel_group(place)
+  return 'channel/' .. place.map .. '/' .. place.channel
+end
+
+local function history_key(group)
+  return PREFIX .. 'chat:' .. group
+end
+
 -- For a player who leaves a group: notes the id of its last message, which they can no longer read back.
 local function forfeit(player, group)
-  local last = call('LINDEX', PREFIX .. 'chat:' .. group, '-1')
+  local last = call('LINDEX', history_key(group), '-1')
   if last then player.forfeited = math.max(player.forfeited or 0, tonumber(string.match(last, '%d+'))) end
 end
 

@@ -35,7 +35,7 @@ end
 
 -- Takes the player out of their channel, if they are in one.
 local function leave_place(player)
-  if player.place then forfeit(player, 'channel/' .. player.place.map .. '/' .. player.place.channel) end
+  if player.place then forfeit(player, channel_group(player.place)) end
   player.place = nil
 end
 

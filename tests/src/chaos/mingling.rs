@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::{history::Outcome, player::Player};
-use crate::{Value, json, method};
+use crate::{Value, fitted_to, json};
 
 pub const GUILDS: usize = 8;
 
@@ -65,10 +65,9 @@ impl Player<'_> {
         } else {
             let (package, action) = kind.split_once(':')?;
             let name = format!("{package}.v1.{}Service/{}", capitalised(package), capitalised(action));
-            let (input, mut request) = (method(&name).input(), fields.as_object()?.clone());
-            request.retain(|field, _| input.get_field_by_json_name(field).is_some());
-            request.insert("uid".to_owned(), uid.into());
-            self.call(&name, request.into()).await.ok()?
+            let mut request = fitted_to(&name, fields.clone());
+            request["uid"] = uid.into();
+            self.call(&name, request).await.ok()?
         };
         self.run.social_changes.update(|count| count + 1);
         Some(reply)

@@ -9,15 +9,11 @@ local function group_of(uid, player, scope)
   if scope == 'guild' then return player.guild and 'guild/' .. player.guild, 'not_in_guild' end
   if scope ~= 'channel' then return 'world' end
   local place = place_of(player)
-  return place and 'channel/' .. place.map .. '/' .. place.channel, 'channel_unknown'
+  return place and channel_group(place), 'channel_unknown'
 end
 
 -- The player's mute, if it is in force.
 local function mute_of(player, now)
   local mute = player.mute
   return mute and (mute['until'] == 0 or mute['until'] > now) and mute or nil
-end
-
-local function history_key(group)
-  return PREFIX .. 'chat:' .. group
 end

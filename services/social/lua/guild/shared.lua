@@ -72,7 +72,7 @@ end
 
 local function summary_of(id, guild)
   local member_count = call('ZCARD', PREFIX .. 'guild-members:' .. id)
-  return { id, guild.name, guild.leader, member_count,guild.max_members, guild.open }
+  return { id, guild.name, guild.leader, member_count, guild.max_members, guild.open }
 end
 
 local function expel(uid)
@@ -84,7 +84,7 @@ end
 local function delete_guild(id, guild)
   call('HDEL', GUILDS, id)
   call('ZREM', SEARCH_TERMS, unpack(search_terms(id, guild.folded)))
-  call('UNLINK', MEMBERS, OFFICERS, APPLICATIONS, BARRED, PREFIX .. 'chat:guild/' .. id)
+  call('UNLINK', MEMBERS, OFFICERS, APPLICATIONS, BARRED, history_key('guild/' .. id))
 end
 
 -- `fields` is JSON that goes between the guild id and the sender. Ids hold nothing that JSON would escape.

@@ -21,7 +21,7 @@ local function delete_team(id, team)
   for _, member in ipairs(team.members) do set_team(member, nil) end
   call('HDEL', TEAMS, id)
   call('ZREM', TEAM_EXPIRY, id)
-  call('UNLINK', PREFIX .. 'chat:team/' .. id)
+  call('UNLINK', history_key('team/' .. id))
   announce_team(id, {})
 end
 

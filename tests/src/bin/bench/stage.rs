@@ -6,7 +6,7 @@ use std::{
 };
 
 use futures_util::future::join_all;
-use nythros_tests::{Client, Value, fresh_key, json, method};
+use nythros_tests::{Client, Value, fitted_to, fresh_key, json};
 
 use crate::{
     ours::Ours,
@@ -181,10 +181,9 @@ impl Cast {
     async fn call(&self, ours: &Ours, step: &Step, repetition: usize) -> Value {
         let mut fields = self.fill(&step.fields, repetition);
         fields["opKey"] = fresh_key().into();
-        let (input, fields) = (method(step.method).input(), fields.as_object_mut().unwrap());
-        fields.entry("uid").or_insert_with(|| self.notes[&step.player.to_string()].clone());
-        fields.retain(|name, _| input.get_field_by_json_name(name).is_some());
-        ours.call(step.method, std::mem::take(fields).into()).await
+        let own_uid = || self.notes[&step.player.to_string()].clone();
+        fields.as_object_mut().unwrap().entry("uid").or_insert_with(own_uid);
+        ours.call(step.method, fitted_to(step.method, fields)).await
     }
 
     fn note(&mut self, fields: Value) {

@@ -146,14 +146,11 @@ async fn guilds_follow_their_model() {
             dice.random_bool(0.7),
         );
         let name = format!("guild.v1.GuildService/{action}");
-        let mut request = json!({
+        let request = json!({
             "uid": uid, "guild_id": id, "target_uid": target, "accept": yes, "max_members": CREATED_SIZE,
             "role": if yes { "officer" } else { "member" },
         });
-        request
-            .as_object_mut()
-            .unwrap()
-            .retain(|field, _| method(&name).input().get_field_by_name(field).is_some());
+        let request = fitted_to(&name, request);
         let expected = model.apply(action, id, uid, target, yes).err().unwrap_or("ok");
         assert_eq!(realm.outcome(&name, request.clone()).await, expected, "{action} {request}");
         met.insert(expected);

@@ -116,15 +116,12 @@ async fn the_ledger_follows_its_model() {
             lot: lots[lots.len().saturating_sub(dice.random_range(1..3))].clone(),
             mail: mails[mails.len().saturating_sub(dice.random_range(1..3))].clone(),
         };
-        let mut request = json!({
+        let request = json!({
             "op_key": fresh_key(), "uid": step.uid, "from_uid": step.uid, "to_uid": step.other, "amount": step.count,
             "items": [{"item_id": "sword", "count": step.count}], "item_id": "sword", "slot": "weapon", "count": step.count,
             "price": step.price, "auction_id": step.lot, "mail_id": step.mail,
         });
-        request
-            .as_object_mut()
-            .unwrap()
-            .retain(|name, _| method(step.method).input().get_field_by_name(name).is_some());
+        let request = fitted_to(step.method, request);
         let answer = realm.try_call(step.method, request.clone()).await;
         let mut new_id = String::new();
         for (field, ids) in [("auction_id", &mut lots), ("mail_id", &mut mails)] {

@@ -45,8 +45,9 @@ impl Tripwire {
         *self.0.lock().unwrap() = Some((word.to_owned(), requests));
     }
 
-    pub fn disarm(&self) {
-        *self.0.lock().unwrap() = None;
+    /// Says whether it had tripped.
+    pub fn disarm(&self) -> bool {
+        matches!(self.0.lock().unwrap().take(), Some((_, 0)))
     }
 
     pub fn is_tripped(&self) -> bool {

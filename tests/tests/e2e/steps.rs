@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use futures_util::{FutureExt, future::FusedFuture};
 use nix::sys::signal::SIGKILL;
 use nythros_tests::*;
 
@@ -16,20 +17,22 @@ async fn rig(setup: Setup) -> Rig {
 async fn stop_after(rig: &Rig, step: usize, flow: impl Future<Output = ()>) -> bool {
     eventually("the services are back", async || rig.serves().await && rig.is_drained().await).await;
     rig.tripwire.arm(UID, step);
-    let mut flow = Box::pin(flow);
+    let mut flow = Box::pin(flow.fuse());
     tokio::select! {
         biased;
         () = eventually("the step", async || rig.tripwire.is_tripped()) => {}
-        () = &mut flow => {
-            rig.tripwire.disarm();
+        // A flow's last steps follow its reply, so the wire may have tripped all the same.
+        () = &mut flow => if !rig.tripwire.disarm() {
             return false;
-        }
+        },
     }
     // The request that passed has this long to take effect.
     tokio::time::sleep(Duration::from_millis(100)).await;
     ["auction-ledger", "mail", "quest"].iter().for_each(|service| rig.realm.signal(service, SIGKILL));
     rig.tripwire.disarm();
-    flow.await;
+    if !flow.is_terminated() {
+        flow.await;
+    }
     eventually("the outboxes drain", async || rig.serves().await && rig.is_drained().await).await;
     true
 }

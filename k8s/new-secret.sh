@@ -10,7 +10,8 @@ trap 'rm -rf "$folder"' EXIT
 
 random() { od -An -N24 -tx1 /dev/urandom | tr -d ' \n'; }
 
-for holder in social:service auction-ledger:service mail:service quest:service world:game-server edge:edge \
+for holder in social:service auction-ledger:service mail:service quest:service leaderboard:service \
+  world:game-server edge:edge \
   game:game-server operator:operator; do
   secret=$(random)
   printf %s "$secret" >"$folder/key-${holder%:*}"

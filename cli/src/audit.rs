@@ -53,6 +53,9 @@ fn report(audit: AuditResponse) -> anyhow::Result<()> {
         );
         println!("{}", line.trim_end());
     }
+    for line in audit.lines.iter().filter(|line| line.fees != "0") {
+        println!("sale fees among the burned: {} {}", line.fees, line.currency);
+    }
     for place in &audit.damaged {
         println!("damaged: {place}");
     }

@@ -19,12 +19,13 @@ pub fn run(file: &Path) -> anyhow::Result<()> {
         }
     };
     println!(
-        "{name} is valid. Maps: {}, items: {}, monsters: {}, quests: {}, chains: {}",
+        "{name} is valid. Maps: {}, items: {}, monsters: {}, quests: {}, chains: {}, boards: {}",
         content.maps.all().len(),
         content.items.all().len(),
         content.monsters.all().len(),
         content.quests.all().len(),
         content.chains.all().len(),
+        content.boards.all().len(),
     );
     Ok(())
 }

@@ -19,7 +19,7 @@ enum Command {
     Dev(dev::Options),
     /// Recount every currency and item, and check that minted minus burned equals held
     Audit(remote::Remote),
-    /// List the effects that wait in the outboxes of auction-ledger and quest, or resolve a parked one
+    /// List the effects that wait in the outboxes of auction-ledger, quest and leaderboard, or resolve a parked one
     Outbox(outbox::Options),
     /// Check a content file, and name the line of each problem
     CheckContent { file: PathBuf },

@@ -1,6 +1,7 @@
 //! `nythros outbox`.
 
 use nythros_proto::{
+    leaderboard::{self, leaderboard_service_client::LeaderboardServiceClient},
     ledger::{self, ledger_service_client::LedgerServiceClient},
     outbox::{Outbox, Resolution},
     quest::{self, quest_service_client::QuestServiceClient},
@@ -23,7 +24,7 @@ pub struct Options {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Deliver a parked entry again. For an unacknowledged `pay` or `report`, check first that it never took effect
+    /// Deliver a parked entry again. For an unacknowledged `pay`, `report` or `reward`, check first that it never took effect
     Retry(Entry),
     /// Drop a parked entry. Its player does not get what it would have delivered
     Discard(Entry),
@@ -47,16 +48,25 @@ pub async fn run(Options { action, remote }: Options) -> anyhow::Result<()> {
     outcome.map_err(|status| remote.explain(status))
 }
 
-/// The address is that of auction-ledger, of quest, or of a `nythros dev` with both.
+/// The address is that of auction-ledger, quest or leaderboard, or of a `nythros dev` with all three.
 async fn list(service: Upstream) -> Result<(), Status> {
     let mut ledger = LedgerServiceClient::new(service.clone()).max_decoding_message_size(MAX_LIST_BYTES);
-    let of_ledger =
-        ledger.list_outboxes(ledger::ListOutboxesRequest {}).await.map(|reply| reply.into_inner().outboxes);
-    let of_quest = QuestServiceClient::new(service).list_outboxes(quest::ListOutboxesRequest {}).await;
-    let outboxes = match (of_ledger, of_quest.map(|reply| reply.into_inner().outboxes)) {
-        (Err(absent), other) | (other, Err(absent)) if absent.code() == Code::Unimplemented => other?,
-        (of_ledger, of_quest) => [of_ledger?, of_quest?].concat(),
-    };
+    let mut quests = QuestServiceClient::new(service.clone()).max_decoding_message_size(MAX_LIST_BYTES);
+    let mut boards = LeaderboardServiceClient::new(service).max_decoding_message_size(MAX_LIST_BYTES);
+    let mut answers = vec![
+        ledger.list_outboxes(ledger::ListOutboxesRequest {}).await.map(|reply| reply.into_inner().outboxes),
+        quests.list_outboxes(quest::ListOutboxesRequest {}).await.map(|reply| reply.into_inner().outboxes),
+        boards
+            .list_outboxes(leaderboard::ListOutboxesRequest {})
+            .await
+            .map(|reply| reply.into_inner().outboxes),
+    ];
+    let is_served =
+        |answer: &Result<_, Status>| !matches!(answer, Err(absent) if absent.code() == Code::Unimplemented);
+    if answers.iter().any(is_served) {
+        answers.retain(is_served);
+    }
+    let outboxes = answers.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
     if outboxes.is_empty() {
         println!("every outbox is empty");
     }
@@ -76,7 +86,11 @@ async fn resolve(
 ) -> Result<(), Status> {
     let done = if resolution == Resolution::Retry { "queued again" } else { "discarded" };
     let (line, resolution) = (format!("{id} is {done}"), resolution.into());
-    if outbox.contains(".ledger}") {
+    if outbox.contains(".board.") {
+        LeaderboardServiceClient::new(service)
+            .resolve_parked(leaderboard::ResolveParkedRequest { outbox, id, resolution })
+            .await?;
+    } else if outbox.contains(".ledger}") {
         LedgerServiceClient::new(service)
             .resolve_parked(ledger::ResolveParkedRequest { outbox, id, resolution })
             .await?;

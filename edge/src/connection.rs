@@ -101,6 +101,10 @@ pub async fn serve(edge: Arc<Edge>, Arrival { id, stream, peer, place, stopping 
 }
 
 impl Connection {
+    pub fn is_on_map_line(&self) -> bool {
+        self.edge.config.service == Role::Map
+    }
+
     pub fn send(&self, frame: &Frame) {
         self.socket.send(self.edge.codec.encode(frame));
     }
@@ -143,7 +147,7 @@ impl Connection {
                     reader.trust();
                     return Box::pin(login::serve(self, request)).await;
                 }
-                "move" if self.edge.config.service == Role::Map => {
+                "move" if self.is_on_map_line() => {
                     self.send(&failure::error(401, "unauthorized").answering(request.request_id));
                     return Err(Close::AUTH_FAILED);
                 }

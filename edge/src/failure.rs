@@ -42,15 +42,14 @@ impl Style {
             Self::Coded(kind) => refused(kind, refusal),
             Self::Combat => combat_error("invalid_target", prose(&refusal)),
             Self::Economy => {
-                let is_bad_argument =
-                    matches!(reason, "unknown_item" | "not_equipment" | "insufficient_items" | "slot_empty")
-                        || (reason, request_kind) == ("overflow", "economy:deposit");
-                result(
-                    "economy:result",
-                    request_kind,
-                    if is_bad_argument { INVALID_ARGUMENT } else { reason },
-                    prose(&refusal),
-                )
+                let is_bad_argument = match reason {
+                    "unknown_item" | "not_equipment" | "insufficient_items" | "slot_empty" => {
+                        request_kind != "mail:send"
+                    }
+                    _ => (reason, request_kind) == ("overflow", "economy:deposit"),
+                };
+                let code = if is_bad_argument { INVALID_ARGUMENT } else { reason };
+                with_facts(result("economy:result", request_kind, code, prose(&refusal)), &refusal)
             }
             Self::Quest if reason == INVALID_ARGUMENT => {
                 result("quest:result", request_kind, reason, prose(&refusal))
@@ -67,8 +66,11 @@ impl Style {
 pub fn refused(kind: &'static str, refusal: Refusal) -> Frame {
     let (code, message) = code_and_message(&refusal);
     let message = if (kind, code) == ("chat:error", 404) { message.replace('_', " ") } else { message };
+    with_facts(Frame::new(kind).with("code", code).with("message", message), &refusal)
+}
+
+fn with_facts(frame: Frame, refusal: &Refusal) -> Frame {
     let until = refusal.facts.get("until").and_then(|until| until.parse::<i64>().ok());
-    let frame = Frame::new(kind).with("code", code).with("message", message);
     frame.with_some("note", refusal.facts.get("note").cloned()).with_some("until", until)
 }
 

@@ -42,17 +42,12 @@ impl Frame {
         self
     }
 
-    /// Leaves the key out if there is no value.
     pub fn with_some(self, key: &'static str, value: Option<impl Into<Value>>) -> Self {
-        match value {
-            Some(value) => self.with(key, value),
-            None => self,
-        }
+        Self { payload: self.payload.with_some(key, value), ..self }
     }
 
-    /// Leaves the key out if the text is empty.
     pub fn with_filled(self, key: &'static str, text: String) -> Self {
-        self.with_some(key, Some(text).filter(|text| !text.is_empty()))
+        Self { payload: self.payload.with_filled(key, text), ..self }
     }
 
     pub fn answering(mut self, request_id: Option<String>) -> Self {
@@ -65,6 +60,19 @@ impl Fields {
     pub fn with(mut self, key: &'static str, value: impl Into<Value>) -> Self {
         self.0.push((key.into(), value.into()));
         self
+    }
+
+    /// Leaves the key out if there is no value.
+    pub fn with_some(self, key: &'static str, value: Option<impl Into<Value>>) -> Self {
+        match value {
+            Some(value) => self.with(key, value),
+            None => self,
+        }
+    }
+
+    /// Leaves the key out if the text is empty.
+    pub fn with_filled(self, key: &'static str, text: String) -> Self {
+        self.with_some(key, Some(text).filter(|text| !text.is_empty()))
     }
 
     /// The last value under a key. Null counts as absent.
@@ -82,6 +90,11 @@ impl Fields {
             Some(Value::Text(text)) => Ok(Some(text.clone())),
             Some(_) => Err(expected(key, "a string")),
         }
+    }
+
+    /// Empty when absent, as in a protobuf message.
+    pub fn text_or_empty(&self, key: &str) -> Result<String, Refusal> {
+        Ok(self.optional_text(key)?.unwrap_or_default())
     }
 
     pub fn text(&self, key: &str) -> Result<String, Refusal> {
@@ -111,6 +124,24 @@ impl Fields {
 
     pub fn optional_count(&self, key: &str) -> Result<Option<u64>, Refusal> {
         self.optional_int(key)?.map(u64::try_from).transpose().map_err(|_| expected(key, "at least 0"))
+    }
+
+    /// 0 when absent. One too large is left for the service to refuse, with its own limit.
+    pub fn count_or_zero(&self, key: &str) -> Result<u32, Refusal> {
+        Ok(self.optional_count(key)?.unwrap_or(0).try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Empty when absent.
+    pub fn objects(&self, key: &str) -> Result<Vec<&Self>, Refusal> {
+        let objects = match self.get(key) {
+            None => Some(Vec::new()),
+            Some(Value::List(values)) => values
+                .iter()
+                .map(|value| if let Value::Object(fields) = value { Some(fields) } else { None })
+                .collect(),
+            Some(_) => None,
+        };
+        objects.ok_or_else(|| expected(key, "a list of objects"))
     }
 
     pub fn texts(&self, key: &str) -> Result<Vec<String>, Refusal> {

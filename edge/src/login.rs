@@ -70,7 +70,7 @@ async fn by_credential(
         device_secret: payload.optional_text("deviceSecret")?,
         jwt: payload.optional_text("jwt")?,
         provider: payload.optional_text("provider")?,
-        credential: payload.optional_text("credential")?.unwrap_or_default(),
+        credential: payload.text_or_empty("credential")?,
         resume_token,
     };
     let login = SessionServiceClient::new(connection.edge.social.clone()).login(request).await?.into_inner();

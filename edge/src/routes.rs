@@ -2,6 +2,7 @@
 //! uid, and words the answer.
 
 mod account;
+mod auction;
 mod chat;
 mod economy;
 mod friend;
@@ -14,7 +15,7 @@ mod quest;
 mod team;
 mod world;
 
-use nythros_proto::profile::Roll;
+use nythros_proto::{goods::Stack, profile::Roll};
 use nythros_types::{PlayerId, Refusal, random_hex};
 use tonic::Code;
 
@@ -57,7 +58,7 @@ pub async fn serve(connection: &mut Connection, request: Frame) {
 }
 
 async fn on_json_line(connection: &mut Connection, kind: &str, fields: &Fields) -> Option<(Style, Answer)> {
-    let (error_type, answer) = match kind.split_once(':')? {
+    let (error_type, answer) = match kind.split_once(':').unwrap_or_default() {
         ("chat", action) => {
             ("chat:error", chat::serve(connection, chat::Action::named(action)?, fields).await)
         }
@@ -76,9 +77,10 @@ async fn on_json_line(connection: &mut Connection, kind: &str, fields: &Fields) 
         ("friend", action) => {
             ("friend:error", friend::serve(connection, friend::Action::named(action)?, fields).await)
         }
-        ("leaderboard", "top") => ("error", leaderboard::top(connection, fields).await),
-        ("leaderboard", "rank") => ("error", leaderboard::rank(connection, fields).await),
-        _ => return None,
+        ("leaderboard", action) => {
+            ("error", leaderboard::serve(connection, leaderboard::Action::named(action)?, fields).await)
+        }
+        _ => return on_either_line(connection, kind, fields).await,
     };
     Some((Style::Coded(error_type), answer))
 }
@@ -90,26 +92,27 @@ async fn on_map_line(connection: &mut Connection, request: &Frame) -> Option<(St
     }
     // The rest go straight to their services, which must first have what the world is doing for this player.
     seat.catch_up().await;
-    Some(match kind {
-        "logout" => {
-            connection.socket.close(Close::NORMAL);
-            (Style::Economy, Ok(None))
-        }
-        "equip" => (Style::Economy, economy::equip(connection, fields).await),
-        "unequip" => (Style::Economy, economy::unequip(connection, fields).await),
-        "auction:sell" => (Style::Economy, economy::sell(connection, fields).await),
-        "auction:buy" => (Style::Economy, economy::buy(connection, fields).await),
-        "auction:cancel" => (Style::Economy, economy::cancel(connection, fields).await),
-        "economy:deposit" if connection.edge.config.allow_deposit => {
-            (Style::Economy, economy::deposit(connection, fields).await)
-        }
-        "mail:list" => (Style::Economy, mail::list(connection).await),
-        "mail:claim" => (Style::Economy, mail::claim(connection, fields).await),
-        "mail:delete" => (Style::Economy, mail::delete(connection, fields).await),
-        "quest:list" => (Style::Quest, quest::list(connection).await),
-        "quest:claim" => (Style::Quest, quest::claim(connection, fields).await),
+    if kind == "logout" {
+        connection.socket.close(Close::NORMAL);
+        return Some((Style::Economy, Ok(None)));
+    }
+    on_either_line(connection, kind, fields).await
+}
+
+/// The map line can ask only for those that its vocabulary has.
+async fn on_either_line(connection: &mut Connection, kind: &str, fields: &Fields) -> Option<(Style, Answer)> {
+    let answer = match kind.split_once(':').unwrap_or(("", kind)) {
+        _ if kind == "equip" => economy::equip(connection, fields).await,
+        _ if kind == "unequip" => economy::unequip(connection, fields).await,
+        ("economy", "deposit") if !connection.edge.config.allow_deposit => return None,
+        ("economy", action) => economy::serve(connection, economy::Action::named(action)?, fields).await,
+        ("auction", action) => auction::serve(connection, auction::Action::named(action)?, fields).await,
+        ("mail", action) => mail::serve(connection, mail::Action::named(action)?, fields).await,
+        ("quest", "list") => return Some((Style::Quest, quest::list(connection).await)),
+        ("quest", "claim") => return Some((Style::Quest, quest::claim(connection, fields).await)),
         _ => return None,
-    })
+    };
+    Some((Style::Economy, answer))
 }
 
 /// Declares the requests of one family: `Variant = "the word after the colon"`.
@@ -118,6 +121,8 @@ macro_rules! actions {
         #[derive(Clone, Copy)]
         pub enum Action { $($variant),* }
 
+        // Not every family's reply names its action.
+        #[allow(dead_code)]
         impl Action {
             pub const NAMES: &[&str] = &[$($name),*];
 
@@ -133,9 +138,21 @@ macro_rules! actions {
 }
 use actions;
 
+/// Makes a call with an op key, and repeats it while its outcome is unknown.
+macro_rules! settled {
+    ($client:ident.$method:ident($request:ident)) => {
+        nythros_serving::settle(|| async { $client.clone().$method($request.clone()).await }).await?
+    };
+}
+use settled;
+
 /// The type of each request on the JSON line.
 pub fn json_line_types() -> impl Iterator<Item = String> {
-    let families: [(&str, &[&str]); 8] = [
+    let families: [(&str, &[&str]); 12] = [
+        ("auction", auction::Action::NAMES),
+        ("economy", economy::Action::NAMES),
+        ("mail", mail::Action::NAMES),
+        ("quest", &["list", "claim"]),
         ("account", account::Action::NAMES),
         ("chat", chat::Action::NAMES),
         ("friend", friend::Action::NAMES),
@@ -143,17 +160,17 @@ pub fn json_line_types() -> impl Iterator<Item = String> {
         ("guild", guild_reading::Action::NAMES),
         ("team", team::Action::NAMES),
         ("map", &["enter", "join"]),
-        ("leaderboard", &["top", "rank"]),
+        ("leaderboard", leaderboard::Action::NAMES),
     ];
     families
         .into_iter()
         .flat_map(|(family, actions)| actions.iter().map(move |action| format!("{family}:{action}")))
+        .chain(["equip", "unequip"].map(String::from))
 }
 
 /// The cursor and the limit of a request for a page. The service has the defaults and the bounds.
 fn paging(fields: &Fields) -> Result<(String, u32), Refusal> {
-    let limit = fields.optional_count("limit")?.unwrap_or(0);
-    Ok((fields.optional_text("cursor")?.unwrap_or_default(), limit.try_into().unwrap_or(u32::MAX)))
+    Ok((fields.text_or_empty("cursor")?, fields.count_or_zero("limit")?))
 }
 
 fn with_roll(reply: Frame, roll: Option<Roll>, shows_presence: bool) -> Frame {
@@ -164,9 +181,33 @@ fn with_roll(reply: Frame, roll: Option<Roll>, shows_presence: bool) -> Frame {
         .with_filled("nextCursor", next_cursor)
 }
 
-/// A key for one frame. The edge retries only briefly, so the key is a transient one.
-fn op_key() -> String {
-    format!("~{}", random_hex::<16>())
+/// The client's key, or else one for this frame. The edge retries only briefly, so that is a transient one.
+fn op_key(fields: &Fields) -> Result<String, Refusal> {
+    Ok(fields.optional_text("opKey")?.unwrap_or_else(|| format!("~{}", random_hex::<16>())))
+}
+
+fn done(op: &str) -> Frame {
+    failure::result("economy:result", op, "ok", "done")
+}
+
+/// The protocol knows only items, so money goes by its currency's id.
+fn item_id<'a>(item_id: &'a str, currency: &'a str) -> &'a str {
+    if item_id.is_empty() { currency } else { item_id }
+}
+
+pub fn item_added(stack: &Stack) -> Frame {
+    Frame::new("item:added")
+        .with("itemId", item_id(&stack.item_id, &stack.currency))
+        .with("count", stack.count)
+}
+
+fn stacks(stacks: &[Stack]) -> Value {
+    Value::list(stacks.iter().map(|stack| item_added(stack).payload))
+}
+
+/// For a field in which 0 stands for none.
+fn unless_zero(number: i64) -> Option<i64> {
+    Some(number).filter(|number| *number != 0)
 }
 
 /// The target of a request that needs them online. Nobody is online under something that is no uid.

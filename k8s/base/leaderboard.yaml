@@ -14,6 +14,9 @@ spec:
         - name: main
           image: nythros/leaderboard
           command: [nythros-leaderboard]
+          env:
+            - name: NYTHROS_KEY
+              valueFrom: {secretKeyRef: {name: nythros, key: key-leaderboard}}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -91,7 +91,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, mail, world, gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, mail, quest, leaderboard, world, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -105,7 +105,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [mail, quest, world, gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [mail, quest, leaderboard, world, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1

@@ -26,6 +26,7 @@ export!(
     mail,
     moderation,
     outbox,
+    parcel,
     presence,
     profile,
     quest,

@@ -1,10 +1,13 @@
 //! The fault test. docs/reliability.md gives its method.
 //!
-//! - `player` is one client. It makes `trading` and `mingling` requests, and notes them in the `history`.
+//! - `player` is one client. It makes `trading`, `dealing`, `arena` and `mingling` requests, and notes them in
+//!   the `history`.
 //! - `faults` breaks things meanwhile.
 //! - `books` and `graph` then compare what is stored with that history and with the rules.
 
+mod arena;
 mod books;
+mod dealing;
 mod faults;
 mod graph;
 pub mod history;
@@ -14,7 +17,7 @@ mod trading;
 
 use std::{
     cell::{Cell, RefCell},
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, VecDeque},
     time::{Duration, Instant},
 };
 
@@ -58,6 +61,9 @@ struct Run {
     history: RefCell<History>,
     /// Listings that may still be open.
     market: RefCell<Vec<trading::Lot>>,
+    /// The latest listings that take bids.
+    auctions: RefCell<VecDeque<String>>,
+    season_closes: Cell<usize>,
     /// Mail ids, and whether their deletion was acknowledged.
     deletions: RefCell<HashMap<String, bool>>,
     faults: RefCell<BTreeMap<String, usize>>,
@@ -70,18 +76,27 @@ pub struct Report {
     /// By kind.
     pub faults: BTreeMap<String, usize>,
     pub social_changes: usize,
+    /// How many journal entries there are of each kind.
+    pub kinds: BTreeMap<String, usize>,
     /// Empty after a clean run.
     pub findings: Vec<String>,
 }
 
 /// `meddle` runs before the checks, to show that they can fail.
 pub async fn run(options: Options, meddle: impl FnOnce(&Rig)) -> Report {
+    let setup = Setup::default()
+        .with("PLAYER_MAIL_RATE", "0")
+        .edit("fee_percent = 0", &format!("fee_percent = {}", trading::FEE_PERCENT))
+        .edit("extension_seconds = 60", "extension_seconds = 1")
+        .edit("season = { every = \"week\", on = \"monday\" }", "keep_seasons = 1000");
     let run = Run {
-        rig: Rig::start(Setup::default(), options.redis, 2).await,
+        rig: Rig::start(setup, options.redis, 2).await,
         uids: (0..options.players).map(|index| format!("p{index}")).collect(),
         options,
         history: RefCell::default(),
         market: RefCell::default(),
+        auctions: RefCell::default(),
+        season_closes: Cell::new(0),
         deletions: RefCell::default(),
         faults: RefCell::default(),
         social_changes: Cell::new(0),
@@ -94,9 +109,16 @@ pub async fn run(options: Options, meddle: impl FnOnce(&Rig)) -> Report {
     settle(&run).await;
     meddle(&run.rig);
     let mut findings = graph::check(&run, players).await;
-    findings.extend(books::check(&run).await);
+    let (in_books, kinds) = books::check(&run).await;
+    findings.extend(in_books);
     let Run { history, faults, social_changes, .. } = run;
-    Report { history: history.take(), faults: faults.take(), social_changes: social_changes.get(), findings }
+    Report {
+        history: history.take(),
+        faults: faults.take(),
+        social_changes: social_changes.get(),
+        kinds,
+        findings,
+    }
 }
 
 async fn keep_time(run: &Run) {
@@ -116,7 +138,8 @@ async fn keep_time(run: &Run) {
 
 /// Waits until every service answers and no effect is under way, and that has held for a while.
 async fn settle(run: &Run) {
-    const CALM: Duration = Duration::from_secs(3);
+    // Long enough for the last auctions and gifts to have ended.
+    const CALM: Duration = Duration::from_secs(dealing::LIFE_SECONDS + 3);
     let mut calm_since = Instant::now();
     eventually("the outboxes drain", async || {
         if !run.rig.serves().await || !run.rig.is_drained().await {

@@ -112,6 +112,11 @@ impl Client {
             .unwrap_or_else(|| panic!("closed with {:?} before answering {kind}", self.close))
     }
 
+    /// Makes a request whose answer is an `economy:result` with this code.
+    pub async fn gets(&mut self, code: &str, kind: &str, payload: Value) -> Value {
+        self.ask(kind, payload).await.is(&format!("economy:result {kind} {code}"))
+    }
+
     /// `None` if the socket closes first.
     pub async fn try_ask(&mut self, kind: &str, payload: Value) -> Option<Message> {
         let id = self.tell(kind, payload).await;

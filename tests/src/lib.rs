@@ -48,6 +48,21 @@ pub fn unstamped(mut message: Value) -> Value {
     message
 }
 
+/// One field of each object in a list.
+#[track_caller]
+pub fn column(list: &Value, field: &str) -> Value {
+    list.as_array()
+        .unwrap_or_else(|| panic!("not a list: {list}"))
+        .iter()
+        .map(|row| row[field].clone())
+        .collect()
+}
+
+/// In UTC, as a content file has it.
+pub fn time_of_day(unix_seconds: i64) -> String {
+    format!("{:02}:{:02}:{:02}", unix_seconds / 3_600 % 24, unix_seconds / 60 % 60, unix_seconds % 60)
+}
+
 #[track_caller]
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))

@@ -28,7 +28,7 @@ pub async fn offer(rig: &Rig, uid: &str, round_trip: Duration, duration: Duratio
         }
         tokio::task::consume_budget().await;
         let request =
-            DepositRequest { op_key: fresh_key(), uid: uid.to_owned(), amount: 1, currency: String::new() };
+            DepositRequest { op_key: fresh_key(), uid: uid.to_owned(), amount: 1, ..Default::default() };
         let mut ledger = LedgerServiceClient::new(rig.upstream("ledger"));
         calls.spawn(async move {
             ledger

@@ -83,6 +83,7 @@ impl Rig {
         let is_empty = async |method| self.try_call(method, json!({})).await == Ok(json!({"outboxes": []}));
         is_empty("quest.v1.QuestService/ListOutboxes").await
             && is_empty("ledger.v1.LedgerService/ListOutboxes").await
+            && is_empty("leaderboard.v1.LeaderboardService/ListOutboxes").await
     }
 
     /// How many bones the player has been reported to collect.

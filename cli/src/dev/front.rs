@@ -62,7 +62,7 @@ pub async fn start(plan: &Plan, lifecycle: &Lifecycle) -> anyhow::Result<()> {
     );
     forward!("auction-ledger":
         ledger::ledger_service_server::LedgerServiceServer, ledger::inventory_service_server::InventoryServiceServer,
-        ledger::parcel_service_server::ParcelServiceServer, auction::auction_service_server::AuctionServiceServer
+        parcel::parcel_service_server::ParcelServiceServer, auction::auction_service_server::AuctionServiceServer
     );
     forward!("mail": mail::mail_service_server::MailServiceServer);
     forward!("quest": quest::quest_service_server::QuestServiceServer);

@@ -226,7 +226,9 @@ mod tests {
         let sword =
             nythros_proto::goods::Stack { item_id: "sword".into(), count: 1, currency: String::new() };
         assert_bytes(
-            &[crate::routes::mail::claimed("mail-1".into(), &[sword])],
+            &[Frame::new("mail:claimed")
+                .with("mailId", String::from("mail-1"))
+                .with("attachments", crate::routes::mail::packed(&[sword]))],
             "4e580002 00000001 0000002a 0003 00f3082b 002a03066d61696c2d31 002e0316 9182a66974656d4964a573776f7264a5636f756e7401",
         );
         assert_eq!(*vocabulary::MANIFEST_VERSION, 2971157872);

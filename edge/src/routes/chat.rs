@@ -34,8 +34,8 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
         Action::History => {
             let request = GetHistoryRequest {
                 uid,
-                scope: fields.optional_text("scope")?.unwrap_or_default(),
-                target_uid: fields.optional_text("targetUid")?.unwrap_or_default(),
+                scope: fields.text_or_empty("scope")?,
+                target_uid: fields.text_or_empty("targetUid")?,
                 after: fields.optional_count("after")?,
                 before: fields.optional_count("before")?,
                 limit: paging(fields)?.1,

@@ -1,105 +1,120 @@
 use nythros_proto::{
-    auction::{BuyRequest, CancelRequest, SellRequest, auction_service_client::AuctionServiceClient},
     goods::Equipment,
     ledger::{
-        DepositRequest, EquipRequest, UnequipRequest, inventory_service_client::InventoryServiceClient,
-        ledger_service_client::LedgerServiceClient,
+        inventory_service_client::InventoryServiceClient, ledger_service_client::LedgerServiceClient, *,
     },
-    world::command::Action,
+    world::command,
 };
-use nythros_serving::settle;
 use nythros_types::Amount;
 
-use super::{Answer, after_pushes, op_key};
+use super::{Answer, actions, done, item_id, op_key, paging, settled, stacks};
 use crate::{
     connection::Connection,
-    failure::result,
-    frame::{Fields, Frame},
+    frame::{Fields, Frame, Value},
 };
 
-pub fn ok(op: &str) -> Frame {
-    result("economy:result", op, "ok", "done")
+actions!(Deposit = "deposit", Holdings = "holdings", History = "history", Catalog = "catalog");
+
+pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> Answer {
+    let (mut ledger, uid) =
+        (LedgerServiceClient::new(connection.edge.ledger.clone()), connection.uid.clone());
+    let reply = done(&format!("economy:{}", action.name()));
+    Ok(Some(match action {
+        Action::Deposit => {
+            // Checked here too, since the service would name it `amount`.
+            let amount = Amount::parse("count", fields.int("count")?)?.get();
+            let (op_key, currency) = (op_key(fields)?, fields.text_or_empty("currency")?);
+            let request = DepositRequest { op_key, uid, amount, currency, reason: String::new() };
+            settled!(ledger.deposit(request));
+            reply
+        }
+        Action::Holdings => {
+            let held = ledger.get_holdings(GetHoldingsRequest { uid }).await?.into_inner();
+            reply
+                .with("balances", stacks(&held.balances))
+                .with("items", stacks(&held.items))
+                .with("equipment", slots(held.equipment))
+                .with("position", held.position)
+                .with("frozen", held.frozen)
+        }
+        Action::History => {
+            let (cursor, limit) = paging(fields)?;
+            let page = ledger.list_history(ListHistoryRequest { uid, cursor, limit }).await?.into_inner();
+            reply
+                .with("entries", Value::list(page.entries.into_iter().map(entry)))
+                .with_filled("nextCursor", page.next_cursor)
+        }
+        Action::Catalog => {
+            let catalog = inventory(connection).get_catalog(GetCatalogRequest {}).await?.into_inner();
+            reply
+                .with("currencies", Value::list(catalog.currencies.into_iter().map(article)))
+                .with("items", Value::list(catalog.items.into_iter().map(article)))
+        }
+    }))
 }
 
 pub async fn equip(connection: &mut Connection, fields: &Fields) -> Answer {
-    let request =
-        EquipRequest { op_key: op_key(), uid: connection.uid.clone(), item_id: fields.text("itemId")? };
-    let ledger = &connection.edge.ledger;
-    let worn =
-        settle(|| async { InventoryServiceClient::new(ledger.clone()).equip(request.clone()).await }).await?;
-    after_stats(connection, worn.equipment, ok("equip")).await
+    let request = EquipRequest {
+        op_key: op_key(fields)?,
+        uid: connection.uid.clone(),
+        item_id: fields.text("itemId")?,
+    };
+    let inventory = inventory(connection);
+    let worn = settled!(inventory.equip(request));
+    after_stats(connection, worn.equipment, done("equip")).await
 }
 
 pub async fn unequip(connection: &mut Connection, fields: &Fields) -> Answer {
     let request =
-        UnequipRequest { op_key: op_key(), uid: connection.uid.clone(), slot: fields.text("slot")? };
-    let ledger = &connection.edge.ledger;
-    let worn =
-        settle(|| async { InventoryServiceClient::new(ledger.clone()).unequip(request.clone()).await })
-            .await?;
-    after_stats(connection, worn.equipment, ok("unequip")).await
+        UnequipRequest { op_key: op_key(fields)?, uid: connection.uid.clone(), slot: fields.text("slot")? };
+    let inventory = inventory(connection);
+    let worn = settled!(inventory.unequip(request));
+    after_stats(connection, worn.equipment, done("unequip")).await
 }
 
-/// Lets the world's `player:stats` arrive before the reply.
+fn inventory(connection: &Connection) -> InventoryServiceClient<nythros_serving::Upstream> {
+    InventoryServiceClient::new(connection.edge.ledger.clone())
+}
+
+/// On the map line, lets the world's `player:stats` arrive before the reply.
 async fn after_stats(connection: &mut Connection, equipment: Option<Equipment>, reply: Frame) -> Answer {
-    if let Some(seat) = &mut connection.world {
-        seat.command(Action::Equipment(equipment.unwrap_or_default()), None).await;
-        seat.catch_up().await;
-    }
+    let Some(seat) = &mut connection.world else {
+        return Ok(Some(reply.with("equipment", slots(equipment))));
+    };
+    seat.command(command::Action::Equipment(equipment.unwrap_or_default()), None).await;
+    seat.catch_up().await;
     Ok(Some(reply))
 }
 
-pub async fn sell(connection: &Connection, fields: &Fields) -> Answer {
-    let request = SellRequest {
-        op_key: op_key(),
-        uid: connection.uid.clone(),
-        item_id: fields.text("itemId")?,
-        count: fields.int("count")?,
-        price: fields.int("price")?,
-        currency: String::new(),
-    };
-    let listed = settle(|| async {
-        AuctionServiceClient::new(connection.edge.ledger.clone()).sell(request.clone()).await
-    })
-    .await?;
-    Ok(Some(ok("auction:sell").with("auctionId", listed.auction_id)))
+fn slots(equipment: Option<Equipment>) -> Fields {
+    let Equipment { weapon, armor, accessory, .. } = equipment.unwrap_or_default();
+    Fields::default()
+        .with_filled("weapon", weapon)
+        .with_filled("armor", armor)
+        .with_filled("accessory", accessory)
 }
 
-pub async fn buy(connection: &Connection, fields: &Fields) -> Answer {
-    let (auction_id, price) = (fields.text("auctionId")?, fields.int("price")?);
-    let request = BuyRequest {
-        op_key: op_key(),
-        uid: connection.uid.clone(),
-        auction_id,
-        price,
-        currency: String::new(),
+fn entry(entry: JournalEntry) -> Fields {
+    let movement = |moved: &Movement| {
+        Fields::default()
+            .with("place", moved.place.as_str())
+            .with("holder", moved.holder.as_str())
+            .with("itemId", item_id(&moved.item_id, &moved.currency))
+            .with("change", moved.change)
+            .with("after", moved.after)
     };
-    settle(|| async { AuctionServiceClient::new(connection.edge.ledger.clone()).buy(request.clone()).await })
-        .await?;
-    after_pushes(connection, ok("auction:buy")).await
+    Fields::default()
+        .with("position", entry.position)
+        .with("time", entry.time_ms)
+        .with("kind", entry.kind)
+        .with_filled("reason", entry.reason)
+        .with("caller", entry.caller)
+        .with_filled("opKey", entry.op_key)
+        .with("uids", Value::list(entry.players))
+        .with("movements", Value::list(entry.movements.iter().map(movement)))
 }
 
-pub async fn cancel(connection: &Connection, fields: &Fields) -> Answer {
-    let request = CancelRequest {
-        op_key: op_key(),
-        uid: connection.uid.clone(),
-        auction_id: fields.text("auctionId")?,
-    };
-    settle(|| async {
-        AuctionServiceClient::new(connection.edge.ledger.clone()).cancel(request.clone()).await
-    })
-    .await?;
-    after_pushes(connection, ok("auction:cancel")).await
-}
-
-pub async fn deposit(connection: &Connection, fields: &Fields) -> Answer {
-    // Checked here too, since the service would name it `amount`.
-    let amount = Amount::parse("count", fields.int("count")?)?.get();
-    let request =
-        DepositRequest { op_key: op_key(), uid: connection.uid.clone(), amount, currency: String::new() };
-    settle(|| async {
-        LedgerServiceClient::new(connection.edge.ledger.clone()).deposit(request.clone()).await
-    })
-    .await?;
-    Ok(Some(ok("economy:deposit")))
+fn article(Article { id, name, tradable, category, slot }: Article) -> Fields {
+    let fields = Fields::default().with("itemId", id).with("name", name).with("tradable", tradable);
+    fields.with_filled("category", category).with_filled("slot", slot)
 }

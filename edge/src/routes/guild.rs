@@ -32,8 +32,7 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
     let target = || fields.text("targetUid");
     match action {
         Action::Create => {
-            let (name, max_members) =
-                (fields.optional_text("name")?.unwrap_or_default(), fields.optional_int("maxMembers")?);
+            let (name, max_members) = (fields.text_or_empty("name")?, fields.optional_int("maxMembers")?);
             guilds.create(CreateRequest { uid, guild_id, name, max_members }).await.map(drop)
         }
         Action::Disband => guilds.disband(DisbandRequest { uid, guild_id }).await.map(drop),

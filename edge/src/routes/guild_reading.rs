@@ -14,7 +14,7 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
         (paging(fields)?, Frame::new("guild:ok").with("action", action.name()));
     Ok(Some(match action {
         Action::Info => {
-            let guild_id = fields.optional_text("guildId")?.unwrap_or_default();
+            let guild_id = fields.text_or_empty("guildId")?;
             let read = guilds.describe(DescribeRequest { uid, guild_id, cursor, limit }).await?.into_inner();
             reply.payload.0.extend(summary(read.guild.unwrap_or_default()).0);
             with_roll(reply.with("notice", read.notice), read.members, true)

@@ -5,7 +5,7 @@ use nythros_proto::world::{self as proto, Position, Sighting, event::Event};
 use crate::{
     failure::{combat_error, error, result},
     frame::{Frame, Value},
-    routes::mail::item_added,
+    routes::item_added,
 };
 
 /// `None` for an event that is meant for the edge itself.

@@ -1,12 +1,23 @@
--- The bookkeeping that every change shares. A script stages movements and writes, any of which may
+-- The bookkeeping that every change shares. A script stages movements, writes and effects, any of which may
 -- refuse, and only `commit` writes: Redis does not undo a script that stops midway.
--- KEYS start: journal, balances, the player's bag, bag owners, supply. A script that moves only
--- existing money passes just the first two. An asset is an item id, or '$' and a currency.
+-- KEYS start as src/keys.rs lists them, as far as the script needs. The keys of bags and sales are named here,
+-- since only a record may say whose they are. An asset is an item id, or '$' and a currency.
+
+local JOURNAL, BALANCES, HEADS, FROZEN, BAG_OWNERS = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local MAX_AMOUNT = 9007199254740991
-local movements, writes, staged = {}, {}, {}
+local movements, writes, effects, players, staged = {}, {}, {}, {}, {}
+
+local function key_of(name, id)
+  return string.sub(JOURNAL, 1, -1 - #'journal') .. name .. ':' .. id
+end
 
 local function write(...)
   writes[#writes + 1] = { ... }
+end
+
+-- Stages a call of `post`.
+local function queue(...)
+  effects[#effects + 1] = { ... }
 end
 
 -- Journals a movement in a place whose record the script writes itself.
@@ -14,37 +25,56 @@ local function note(place, holder, asset, change, after)
   movements[#movements + 1] = { place, holder, asset, change, after }
 end
 
--- Stages a change to a player's balance or bag. Returns what it then holds, or nil and a reason.
+-- Puts the change into a player's history.
+local function involve(uid)
+  for index = 1, #players do
+    if players[index] == uid then return end
+  end
+  players[#players + 1] = uid
+end
+
+-- What a player holds, with what is staged. Also returns its name in `staged`, and its key and field.
+local function held(uid, asset)
+  local name = uid .. ' ' .. asset
+  local key, field = BALANCES, name
+  if string.byte(asset) ~= 36 then key, field = key_of('bag', uid), asset end
+  return staged[name] or tonumber(call('HGET', key, field) or 0), name, key, field
+end
+
+-- Stages a change to a player's balance or bag. Returns a refusal, or nil and what the place then holds.
 local function move(uid, asset, change)
-  local money = string.byte(asset) == 36
-  local key, field = KEYS[3], asset
-  if money then key, field = KEYS[2], uid .. ' ' .. asset end
-
-  local before = staged[field] or tonumber(call('HGET', key, field) or 0)
-  if change > MAX_AMOUNT - before then return nil, 'overflow' end
-  local after = before + change
-  if after < 0 then return nil, money and 'insufficient_balance' or 'insufficient_items ' .. asset end
-
-  staged[field] = after
+  local before, name, key, field = held(uid, asset)
+  if change > MAX_AMOUNT - before then return 'overflow' end
+  local after, is_money = before + change, key == BALANCES
+  if after < 0 then return is_money and 'insufficient_balance' or 'insufficient_items ' .. asset end
+  staged[name] = after
   if after == 0 then write('HDEL', key, field) else write('HSET', key, field, digits(after)) end
-  if before == 0 and not money then write('SADD', KEYS[4], uid) end
-  note(money and 'balance' or 'bag', uid, asset, change, after)
-  return after
+  if before == 0 and not is_money then write('SADD', BAG_OWNERS, uid) end
+  note(is_money and 'balance' or 'bag', uid, asset, change, after)
+  involve(uid)
+  return nil, after
 end
 
--- Stages the count of what was minted (a positive change) or burned. Totals are kept in two parts,
--- since one 64-bit counter would overflow after 1,024 of the largest amounts.
-local function count_supply(asset, change)
-  local LOW_SPAN = 67108864
-  local caller = string.match(op_record, '}:op:([^:/]+)')
-  local field, amount = (change > 0 and 'minted ' or 'burned ') .. asset .. ' ' .. caller, math.abs(change)
-  write('HINCRBY', KEYS[5], field .. ' low', digits(amount % LOW_SPAN))
-  if amount >= LOW_SPAN then write('HINCRBY', KEYS[5], field .. ' high', digits(math.floor(amount / LOW_SPAN))) end
+-- Returns the first of these players whose trading is frozen.
+local function first_frozen(...)
+  for index, mark in ipairs(call('HMGET', FROZEN, ...)) do
+    if mark then return (select(index, ...)) end
+  end
 end
 
-local function commit(kind, uid)
-  if #movements == 0 then return end
-  local op_name = string.sub(op_record, string.find(op_record, '}:op:', 1, true) + 5)
-  call('XADD', KEYS[1], '*', 'entry', pack({ kind, op_name, uid, movements }))
+-- Each player's history is a chain through the journal: an entry names their entry before it.
+local function commit(kind, uid, reason, notices)
+  if #movements > 0 then
+    involve(uid)
+    local op_name = string.sub(op_record, string.find(op_record, '}:op:', 1, true) + 5)
+    local previous, heads = call('HMGET', HEADS, unpack(players)), {}
+    for index = 1, #players do previous[index] = previous[index] or '' end
+    local entry = pack({ kind, op_name, uid, movements, reason or '', players, previous })
+    local position = call('XADD', JOURNAL, '*', 'entry', entry)
+    for index = 1, #players do heads[2 * index - 1], heads[2 * index] = players[index], position end
+    call('HSET', HEADS, unpack(heads))
+    tell({ position, entry, notices and pack(notices) })
+  end
   for index = 1, #writes do call(unpack(writes[index])) end
+  for index = 1, #effects do post(unpack(effects[index])) end
 end

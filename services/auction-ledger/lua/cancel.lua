@@ -1,8 +1,10 @@
 -- Ends a listing and mails its lot back to the seller.
--- KEYS: as in listing.lua. Arguments: seller, listing id, a new mail id.
--- Returns: the mail id. Refuses: not_found.
-local seller, id, mail_id = ...
+-- Arguments: seller, listing id. Returns: the mail id. Refuses: not_found, has_bids.
 
-local listing = record(KEYS[6], id)
+local seller, id = unpack(arguments, 1, 5)
+local listing = record(LISTINGS, id)
 if not listing or listing.seller ~= seller then return nil, 'not_found' end
-return close_listing('cancel', id, listing, seller, mail_id, 'Auction cancelled', 'Your %s x %s came back.')
+if listing.bidder then return nil, 'has_bids' end
+local sent = return_lot(id, listing, 'Auction cancelled')
+commit('cancel', seller)
+return sent

@@ -1,20 +1,18 @@
 -- Moves a lot from the seller's bag into a new listing.
--- KEYS after the books: listings, listings by seller. Arguments: id, listing, the seller's limit, a refusal or nil.
--- Returns: the id. Refuses: insufficient_items, too_many_listings.
-local id, listing, max_listings, refusal = ...
-if refusal then return nil, refusal end
+-- Arguments: id, the listing so far, its category or nil, its seconds, a refusal or nil.
+-- Returns: the id. Refuses: market_paused, trading_frozen, insufficient_items, too_many_listings.
+
+local id, listing, category, seconds, refusal = unpack(arguments, 1, 5)
+local MAX_LISTINGS = 1000
 local seller = listing.seller
-
-local _, shortage = move(seller, listing.item, -listing.count)
-if shortage then return nil, shortage end
-if call('ZLEXCOUNT', KEYS[7], '(' .. seller .. ' ', '(' .. seller .. '!') >= max_listings then
-  return nil, 'too_many_listings ' .. max_listings
+refusal = barred(seller) or refusal or move(seller, listing.item, -listing.count)
+if refusal then return nil, refusal end
+if call('ZLEXCOUNT', LISTING_INDEX, '(e s:' .. seller .. ' ', '(e s:' .. seller .. '!') >= MAX_LISTINGS then
+  return nil, 'too_many_listings ' .. MAX_LISTINGS
 end
-assert(call('HEXISTS', KEYS[6], id) == 0, 'listing id drawn twice')
-
-listing.listed = now_ms()
+assert(call('HEXISTS', LISTINGS, id) == 0, 'listing id drawn twice')
+listing.category, listing.fee, listing.listed, listing.ends = category, rules.fee, now, now + seconds * 1000
 note('listing', id, listing.item, listing.count, listing.count)
-write('HSET', KEYS[6], id, pack(listing))
-write('ZADD', KEYS[7], '0', seller .. ' ' .. id)
+save_listing(id, listing)
 commit('sell', seller)
 return id

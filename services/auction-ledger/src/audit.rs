@@ -4,26 +4,20 @@
 //! counted at the amount from before its first change, and the stored amount is passed over. The rest
 //! has not changed, so it is counted as stored. Memory grows with the number of places.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::LazyLock,
-};
+use std::collections::{BTreeMap, HashSet};
 
 use futures_util::future::try_join_all;
 use nythros_proto::ledger::{AuditLine, AuditResponse};
-use nythros_storage::{Script, StreamId, decode, fault};
+use nythros_storage::{StreamId, decode};
 use nythros_types::{Asset, Refusal, Stack};
 use redis::FromRedisValue;
 
-use crate::{Ledger, holdings::Equipment, journal::MAX_PAGE_ENTRIES, market::Listing, parcels::Parcel};
+use crate::{Ledger, equipment::Equipment, journal::MAX_PAGE_ENTRIES, market::Listing, parcels::Parcel};
 
 const SCAN_PAGE: usize = 500;
 const MAX_DAMAGED_NAMED: usize = 100;
-/// The weight of a supply total's high part; see `count_supply` in `books.lua`.
-const LOW_SPAN: i128 = 1 << 26;
-
-static SNAPSHOT: LazyLock<Script> =
-    LazyLock::new(|| Script::reading(&[], include_str!("../lua/snapshot.lua"), |_| None));
+/// The caller under which `lua/listing.lua` burns fees.
+const FEES: &str = "ledger:fee";
 
 /// What a place holds, or `None` if its record cannot be read.
 type Contents = Option<Vec<(Asset, i64)>>;
@@ -32,6 +26,7 @@ type Contents = Option<Vec<(Asset, i64)>>;
 struct Totals {
     minted: i128,
     burned: i128,
+    fees: i128,
     held: i128,
 }
 
@@ -48,20 +43,20 @@ struct Audit<'a> {
 impl Ledger {
     /// `progress` is told the number of places counted so far.
     pub async fn recount(&self, progress: impl Fn(u64)) -> Result<AuditResponse, Refusal> {
-        let (position, supply): (String, Vec<String>) =
-            self.shard.call(&SNAPSHOT, &[&self.keys.journal, &self.keys.supply], &()).await?;
+        let supply = self.supply().await?;
         let mut audit = Audit {
             ledger: self,
-            replayed_to: position.parse().map_err(|error| fault("bad journal position", error))?,
+            replayed_to: supply.position,
             totals: BTreeMap::new(),
             counted: HashSet::new(),
             changed: HashSet::new(),
-            damaged: Vec::new(),
+            damaged: supply.damaged,
         };
-        for pair in supply.chunks_exact(2) {
-            if audit.add_supply(&pair[0], &pair[1]).is_none() {
-                audit.damaged.push(format!("supply {}", pair[0]));
-            }
+        for ((caller, asset), turnover) in supply.by_caller {
+            let totals = audit.totals.entry(asset).or_default();
+            totals.minted += turnover.minted;
+            totals.burned += turnover.burned;
+            totals.fees += if caller == FEES { turnover.burned } else { 0 };
         }
 
         type Reader = fn(&str, &[u8]) -> Contents;
@@ -90,7 +85,7 @@ impl Ledger {
             audit.count(try_join_all(owners.iter().map(|uid| self.read_bag(uid))).await?).await?;
             progress(audit.counted.len() as u64);
         }
-        Ok(audit.finish(position))
+        Ok(audit.finish(supply.position.to_string()))
     }
 
     async fn scan<T: FromRedisValue>(
@@ -114,14 +109,6 @@ impl Ledger {
 }
 
 impl Audit<'_> {
-    fn add_supply(&mut self, field: &str, value: &str) -> Option<()> {
-        let [direction, asset, _caller, part] = field.split(' ').collect::<Vec<_>>()[..] else { return None };
-        let amount = i128::from(value.parse::<i64>().ok()?) * if part == "high" { LOW_SPAN } else { 1 };
-        let totals = self.totals.entry(asset.to_owned().try_into().ok()?).or_default();
-        *(if direction == "minted" { &mut totals.minted } else { &mut totals.burned }) += amount;
-        Some(())
-    }
-
     async fn count(&mut self, page: Vec<(String, Contents)>) -> Result<(), Refusal> {
         self.replay().await?;
         for (place, contents) in page {
@@ -152,6 +139,8 @@ impl Audit<'_> {
                         Asset::Money(_) if moved.place == "balance" => {
                             format!("balance {} {}", moved.holder, moved.asset).into()
                         }
+                        // A bid is stored in its listing's record.
+                        _ if moved.place == "bid" => format!("listing {}", moved.holder).into(),
                         _ => format!("{} {}", moved.place, moved.holder).into(),
                     };
                     if !self.counted.contains(&place) && self.changed.insert((place, moved.asset.clone())) {
@@ -167,7 +156,7 @@ impl Audit<'_> {
     }
 
     fn finish(self, position: String) -> AuditResponse {
-        let line = |(asset, Totals { minted, burned, held }): (Asset, Totals)| {
+        let line = |(asset, Totals { minted, burned, fees, held }): (Asset, Totals)| {
             let (item_id, currency) = asset.into_fields();
             let balanced = minted - burned == held;
             AuditLine {
@@ -175,6 +164,7 @@ impl Audit<'_> {
                 currency,
                 minted: minted.to_string(),
                 burned: burned.to_string(),
+                fees: fees.to_string(),
                 held: held.to_string(),
                 balanced,
             }
@@ -212,7 +202,8 @@ fn read_equipment(_uid: &str, packed: &[u8]) -> Contents {
 
 fn read_listing(_id: &str, packed: &[u8]) -> Contents {
     let listing: Listing = decode(packed).ok()?;
-    Some(vec![(Asset::Item(listing.item), listing.count.get())])
+    let bid = listing.bid.map(|bid| (Asset::Money(listing.currency), bid));
+    Some([(Asset::Item(listing.item), listing.count)].into_iter().chain(bid).collect())
 }
 
 fn read_parcel(_id: &str, packed: &[u8]) -> Contents {

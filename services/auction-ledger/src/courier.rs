@@ -1,16 +1,16 @@
 //! The ledger's effects on other services.
 
-use nythros_once::Courier;
+use nythros_once::{Courier, News};
 use nythros_proto::{
     feed::{EquipmentChanged, PublishEquipmentRequest, feed_service_client::FeedServiceClient},
     mail::{DeliverRequest, Mail, MarkClaimedRequest, mail_service_client::MailServiceClient},
     quest::{ReportRequest, quest_service_client::QuestServiceClient},
 };
-use nythros_serving::Upstream;
+use nythros_serving::{Herald, Upstream};
 use nythros_types::{Letter, MailId, PlayerId, Progress, Refusal, Stack};
 use serde::{Deserialize, Serialize};
 
-use crate::holdings::Equipment;
+use crate::{equipment::Equipment, news};
 
 #[derive(Serialize, Deserialize)]
 pub struct ParcelMail {
@@ -20,6 +20,7 @@ pub struct ParcelMail {
     pub attachments: Vec<Stack>,
     /// Unix milliseconds, set by the script.
     pub sent: i64,
+    pub expires: Option<i64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,14 +44,19 @@ pub struct Couriers {
     pub mail: Upstream,
     pub quest: Upstream,
     pub social: Upstream,
+    pub herald: Herald,
 }
 
 impl Courier for Couriers {
     type Effect = Effect;
 
+    fn announce(&self, news: News) -> Result<(), Refusal> {
+        news::announce(&self.herald, news)
+    }
+
     async fn deliver(&self, effect: Effect) -> Result<(), Refusal> {
         match effect {
-            Effect::Deliver(ParcelMail { id, to, letter, attachments, sent }) => {
+            Effect::Deliver(ParcelMail { id, to, letter, attachments, sent, expires }) => {
                 let mail = Mail {
                     mail_id: id.into(),
                     from_uid: letter.from.into(),
@@ -58,6 +64,8 @@ impl Courier for Couriers {
                     body: letter.body,
                     attachments: Stack::to_protos(attachments),
                     sent_at_ms: sent,
+                    expires_at_ms: expires.unwrap_or(0),
+                    from_player: letter.by_player,
                     ..Mail::default()
                 };
                 MailServiceClient::new(self.mail.clone())

@@ -1,31 +1,39 @@
-//! The ledger's keys.
+//! The ledger's keys. Besides these, `bag:<uid>` is a hash of item id → count, and `sales:<item id>` is a
+//! list of the latest sales.
 
 use nythros_once::Outbox;
-use nythros_types::PlayerId;
 
-use crate::{Ledger, courier::Couriers};
+use crate::courier::Couriers;
 
 pub const DESTINATIONS: [&str; 3] = ["mail", "quest", "feed"];
 
 pub struct Keys {
     /// Stream of packed entries.
     pub journal: String,
-    /// Hash: `<uid> $<currency>` → amount. One hash, so that a script can pay a player whom only a listing names.
+    /// Hash: `<uid> $<currency>` → amount.
     pub balances: String,
+    /// Hash: uid → the position of the last entry in their history.
+    pub heads: String,
+    /// Hash with a field for each frozen uid, and `*` while the market is paused.
+    pub frozen: String,
     /// Set of the uids that ever had a bag, so that the audit scans no keyspace.
     pub bag_owners: String,
     /// Hash: `<minted|burned> <asset> <caller> <high|low>` → a part of the total.
     pub supply: String,
-    /// Hash: uid → record.
-    pub equipment: String,
-    /// Hash: listing id → record.
-    pub listings: String,
-    /// Sorted set of `<seller> <listing id>`, for ranges by seller.
-    pub listings_by_seller: String,
+    /// Set of the currencies that were ever minted.
+    pub currencies: String,
     /// Hash: mail id → record.
     pub parcels: String,
+    /// Sorted set of the mail ids of gifts, by their expiry.
+    pub parcel_expiry: String,
     pub mail_outbox: String,
     pub mail_lanes: String,
+    /// Hash: listing id → record.
+    pub listings: String,
+    /// Sorted set; see `market/browsing.rs`.
+    pub listing_index: String,
+    /// Hash: uid → record.
+    pub equipment: String,
     pub quest_outbox: String,
     pub quest_lanes: String,
     pub feed_outbox: String,
@@ -39,12 +47,16 @@ impl Keys {
         Self {
             journal: key("journal"),
             balances: key("balances"),
+            heads: key("heads"),
+            frozen: key("frozen"),
             bag_owners: key("bag-owners"),
             supply: key("supply"),
-            equipment: key("equipment"),
-            listings: key("listings"),
-            listings_by_seller: key("listings-by-seller"),
+            currencies: key("currencies"),
             parcels: key("parcels"),
+            parcel_expiry: key("parcel-expiry"),
+            listings: key("listings"),
+            listing_index: key("listing-index"),
+            equipment: key("equipment"),
             mail_lanes: Outbox::<Couriers>::lanes(&mail_outbox),
             quest_lanes: Outbox::<Couriers>::lanes(&quest_outbox),
             mail_outbox,
@@ -53,15 +65,23 @@ impl Keys {
         }
     }
 
-    /// The five keys that `books.lua` expects first, then a script's own.
-    pub fn books<'a>(&'a self, bag: &'a str, own: &[&'a str]) -> Vec<&'a str> {
-        [&[&self.journal, &self.balances, bag, &self.bag_owners, &self.supply], own].concat()
+    /// For a script that moves only existing money.
+    pub fn for_money(&self) -> [&str; 4] {
+        [&self.journal, &self.balances, &self.heads, &self.frozen]
     }
-}
 
-impl Ledger {
-    /// Hash: item id → count.
-    pub fn bag_key(&self, uid: &PlayerId) -> String {
-        self.shard.key_of("bag", uid)
+    /// For `books.lua` and `supply.lua`, then a script's own.
+    pub fn for_supply<'a>(&'a self, own: &[&'a str]) -> Vec<&'a str> {
+        [&self.for_money()[..], &[&self.bag_owners, &self.supply, &self.currencies], own].concat()
+    }
+
+    /// For `parcel.lua` too.
+    pub fn for_parcels(&self) -> Vec<&str> {
+        self.for_supply(&[&self.parcels, &self.parcel_expiry, &self.mail_outbox, &self.mail_lanes])
+    }
+
+    /// For `listing.lua` too.
+    pub fn for_market(&self) -> Vec<&str> {
+        [&self.for_parcels()[..], &[&self.listings, &self.listing_index]].concat()
     }
 }

@@ -2,18 +2,25 @@
 //!
 //! - `keys` names the places. All are in one shard, so one script commits a change with its journal
 //!   entry, its op record and its effects.
-//! - `holdings`, `market` and `parcels` call those scripts; `lua/books.lua` is the bookkeeping they share.
-//! - `journal` reads the journal, `audit` recounts, and `courier` carries effects to other services.
+//! - `payments`, `equipment`, `market` and `parcels` call those scripts; `lua/books.lua` is the bookkeeping
+//!   that they share. `clock` ends what is overdue.
+//! - `holdings`, `journal` and `supply` read, and `audit` recounts.
+//! - `courier` carries effects to other services, and `news` words the pushes.
 
 mod audit;
+mod clock;
 mod courier;
+mod equipment;
 mod error;
 mod grpc;
 mod holdings;
 mod journal;
 mod keys;
 mod market;
+mod news;
 mod parcels;
+mod payments;
+mod supply;
 
 use std::sync::Arc;
 
@@ -21,18 +28,20 @@ use nythros_content::{Content, ContentConfig};
 use nythros_once::{Outbox, Retention};
 use nythros_proto::{
     auction::auction_service_server::AuctionServiceServer,
-    ledger::{
-        inventory_service_server::InventoryServiceServer, ledger_service_server::LedgerServiceServer,
-        parcel_service_server::ParcelServiceServer,
-    },
+    ledger::{inventory_service_server::InventoryServiceServer, ledger_service_server::LedgerServiceServer},
+    parcel::parcel_service_server::ParcelServiceServer,
 };
-use nythros_serving::{ClientConfig, Host, Starting};
+use nythros_serving::{ClientConfig, Herald, Host, Starting};
 use nythros_storage::{Acknowledge, RedisConfig, Script, Shard, Store};
-use nythros_types::{Asset, Stack};
+use nythros_types::{Asset, LetterError};
 
 use crate::{courier::Couriers, error::LedgerError, keys::Keys};
 
 const FORMAT_VERSION: u32 = 1;
+/// The caller of changes that time makes. No key's name has a colon.
+const CLOCK: &str = "ledger:clock";
+const SUPPLY: &str = include_str!("../lua/supply.lua");
+const PARCEL: &str = include_str!("../lua/parcel.lua");
 
 #[derive(Debug, clap::Args)]
 pub struct Config {
@@ -65,30 +74,36 @@ struct Ledger {
 }
 
 impl Ledger {
-    /// The refusal for minting what the content lacks. The script gives it, so that a repeat gets its
-    /// first outcome even after the content has changed.
-    fn unmintable(&self, stacks: &[Stack]) -> Option<String> {
-        let Stack(asset, _) = stacks.iter().find(|stack| !self.content.has(&stack.0))?;
-        let refusal = match asset {
-            Asset::Money(_) => LedgerError::UnknownCurrency,
-            Asset::Item(_) => LedgerError::UnknownItem,
-        };
-        Some(format!("{} {}", refusal.reason(), asset.id()))
+    /// A script's refusal for minting what the content lacks.
+    fn unmintable<'a>(&self, assets: impl IntoIterator<Item = &'a Asset>) -> Option<String> {
+        Some(match assets.into_iter().find(|asset| !self.content.has(asset))? {
+            Asset::Money(id) => LedgerError::UnknownCurrency.for_script(id),
+            Asset::Item(id) => LedgerError::UnknownItem.for_script(id),
+        })
+    }
+
+    /// A script's refusal for passing between players what may not.
+    fn untradable<'a>(&self, assets: impl IntoIterator<Item = &'a Asset>) -> Option<String> {
+        let bound = assets.into_iter().find(|asset| !self.content.is_tradable(asset))?;
+        Some(LedgerError::NotTradable.for_script(bound.id()))
     }
 }
 
 /// A script that changes the books.
 fn change_script(includes: &[&str], body: &str) -> Script {
-    nythros_once::script(&[&[include_str!("../lua/books.lua")], includes].concat(), body, LedgerError::decode)
+    let refusals = |reason: &str| LedgerError::decode(reason).or_else(|| LetterError::decode(reason));
+    nythros_once::script(&[&[include_str!("../lua/books.lua")], includes].concat(), body, refusals)
 }
 
 pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
     Box::pin(async move {
         let content = config.content.load()?;
+        let social = config.client.connect("social", &config.social_service)?;
         let couriers = Couriers {
             mail: config.client.connect("mail", &config.mail_service)?,
             quest: config.client.connect("quest", &config.quest_service)?,
-            social: config.client.connect("social", &config.social_service)?,
+            herald: Herald::start(social.clone()),
+            social,
         };
         let shard = Store::open(&config.redis, "ledger", FORMAT_VERSION, Acknowledge::AfterReplicas)
             .await?
@@ -108,6 +123,7 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
             retention: config.retention,
         };
 
+        clock::start(&ledger, &host.lifecycle);
         host.add(LedgerServiceServer::new(ledger.clone()));
         host.add(InventoryServiceServer::new(ledger.clone()));
         host.add(ParcelServiceServer::new(ledger.clone()));

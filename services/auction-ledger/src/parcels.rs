@@ -1,20 +1,25 @@
 //! Parcels: a mail's attachments, held here until they are claimed.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use nythros_once::OpName;
+use nythros_proto::{goods, parcel::ClaimManyResponse};
 use nythros_storage::Script;
-use nythros_types::{Letter, MailId, PlayerId, Refusal, Stack};
+use nythros_types::{Asset, MailId, PlayerId, Refusal, Stack, now_ms};
 use serde::Deserialize;
 
-use crate::{Ledger, change_script, courier::ParcelMail};
+use crate::{CLOCK, Ledger, PARCEL, SUPPLY, change_script, courier::ParcelMail};
 
-pub const PARCEL: &str = include_str!("../lua/parcel.lua");
+static MINT: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/mint_parcel.lua")));
+static PACK: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/pack_parcel.lua")));
+static CLAIM: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/claim_parcel.lua")));
+static CLAIM_MANY: LazyLock<Script> =
+    LazyLock::new(|| parcel_script(include_str!("../lua/claim_parcels.lua")));
+static EXPIRE: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/expire_parcel.lua")));
 
-static SEND: LazyLock<Script> =
-    LazyLock::new(|| change_script(&[PARCEL], include_str!("../lua/send_parcel.lua")));
-static CLAIM: LazyLock<Script> =
-    LazyLock::new(|| change_script(&[], include_str!("../lua/claim_parcel.lua")));
+fn parcel_script(body: &str) -> Script {
+    change_script(&[SUPPLY, PARCEL], body)
+}
 
 #[derive(Deserialize)]
 pub struct Parcel {
@@ -22,19 +27,30 @@ pub struct Parcel {
 }
 
 impl Ledger {
+    /// A service's own reward is not checked against our content.
+    pub async fn mint_parcel(
+        &self,
+        name: OpName,
+        mail: ParcelMail,
+        expires_in_seconds: u32,
+        is_reward: bool,
+    ) -> Result<MailId, Refusal> {
+        let op =
+            name.request("send_parcel", &(&mail.to, &mail.letter, &mail.attachments, expires_in_seconds))?;
+        let refusal = self.unmintable(mail.attachments.iter().map(|stack| &stack.0)).filter(|_| !is_reward);
+        self.outbox.commit(&op, &MINT, &self.keys.for_parcels(), &(mail, expires_in_seconds, refusal)).await
+    }
+
     pub async fn pack_parcel(
         &self,
         name: OpName,
-        to: PlayerId,
-        letter: Letter,
-        attachments: Vec<Stack>,
+        mail: ParcelMail,
+        refusal: Option<String>,
     ) -> Result<MailId, Refusal> {
-        let op = name.request("send_parcel", &(&to, &letter, &attachments))?;
-        let (bag, refusal) = (self.bag_key(&to), self.unmintable(&attachments));
-        let keys =
-            self.keys.books(&bag, &[&self.keys.parcels, &self.keys.mail_outbox, &self.keys.mail_lanes]);
-        let mail = ParcelMail { id: MailId::random(), to, letter, attachments, sent: 0 };
-        self.outbox.commit(&op, &SEND, &keys, &(mail, refusal)).await
+        // Not the text, which a filter may change between tries. The mail service checks that.
+        let op = name.request("player_mail", &(&mail.letter.from, &mail.to, &mail.attachments))?;
+        let refusal = refusal.or_else(|| self.untradable(mail.attachments.iter().map(|stack| &stack.0)));
+        self.outbox.commit(&op, &PACK, &self.keys.for_parcels(), &(mail, refusal)).await
     }
 
     pub async fn open_parcel(
@@ -43,9 +59,36 @@ impl Ledger {
         uid: &PlayerId,
         id: &MailId,
     ) -> Result<Vec<Stack>, Refusal> {
-        let bag = self.bag_key(uid);
-        let keys =
-            self.keys.books(&bag, &[&self.keys.parcels, &self.keys.mail_outbox, &self.keys.mail_lanes]);
-        self.outbox.commit(&name.request("claim_parcel", &(uid, id))?, &CLAIM, &keys, &(uid, id)).await
+        let op = name.request("claim_parcel", &(uid, id))?;
+        self.outbox.commit(&op, &CLAIM, &self.keys.for_parcels(), &(uid, id)).await
+    }
+
+    /// `ids` must not repeat.
+    pub async fn open_parcels(
+        &self,
+        name: OpName,
+        uid: &PlayerId,
+        ids: &[MailId],
+    ) -> Result<ClaimManyResponse, Refusal> {
+        let op = name.request("claim_parcels", uid)?;
+        let (mail_ids, stacks, more): (_, Vec<Stack>, _) =
+            self.outbox.commit(&op, &CLAIM_MANY, &self.keys.for_parcels(), &(uid, ids)).await?;
+        let mut totals = BTreeMap::<Asset, i64>::new();
+        stacks.into_iter().for_each(|Stack(asset, count)| *totals.entry(asset).or_default() += count.get());
+        let contents: Vec<goods::Stack> =
+            totals.into_iter().map(|(asset, count)| asset.times(count)).collect();
+        Ok(ClaimManyResponse { mail_ids, contents, more })
+    }
+
+    pub async fn overdue_parcels(&self, limit: u32) -> Result<Vec<String>, Refusal> {
+        let mut range = redis::cmd("ZRANGE");
+        range.arg(&self.keys.parcel_expiry).arg(0).arg(now_ms()).arg(&["BYSCORE", "LIMIT", "0"]).arg(limit);
+        self.shard.query(&range).await
+    }
+
+    /// Says whether this call burned it.
+    pub async fn expire_parcel(&self, id: &str) -> Result<bool, Refusal> {
+        let op = OpName::of_clock(CLOCK).request("expire_parcel", &id)?;
+        self.outbox.commit(&op, &EXPIRE, &self.keys.for_parcels(), &(id,)).await
     }
 }

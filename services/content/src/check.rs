@@ -4,11 +4,15 @@ use std::collections::HashSet;
 
 use nythros_types::{ContentId, QuestKind, goods::MAX_STACKS};
 
-use crate::{Catalog, Content, Id, Located};
+use crate::{Catalog, Content, Id, Located, Reward};
 
 const MAX_CHANNELS_PER_MAP: usize = 1_000;
 const MAX_WORD_CHARS: usize = 100;
 const MAX_CHAIN_QUESTS: usize = 1_000;
+const MAX_BOARDS: usize = 1_000;
+const MAX_REWARDED_RANK: u32 = 1_000_000;
+const MAX_RANK_REWARDS: usize = 100;
+const MAX_KEPT_SEASONS: u16 = 1_000;
 
 /// Each problem's byte offset and message, in the order of the file.
 pub fn problems(content: &Content) -> Vec<(usize, String)> {
@@ -16,6 +20,7 @@ pub fn problems(content: &Content) -> Vec<(usize, String)> {
     checker.goods();
     checker.world();
     checker.quests();
+    checker.boards();
     for word in &content.filter.words {
         let length = word
             .trim_matches(|character: char| character == '*' || character.is_whitespace())
@@ -118,6 +123,47 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn rewards<T>(&mut self, at: &Located<T>, rewards: &'a [Reward]) {
+        self.require(rewards.len() <= MAX_STACKS, at, || {
+            format!("a reward has at most {MAX_STACKS} entries")
+        });
+        self.unique("reward", rewards.iter().map(|reward| &reward.item));
+        rewards.iter().for_each(|reward| self.known_asset(&reward.item));
+    }
+
+    fn boards(&mut self) {
+        let boards = self.content.boards.all();
+        self.unique("board id", boards.iter().map(|board| &board.id));
+        for (index, board) in boards.iter().enumerate() {
+            self.require(index != MAX_BOARDS, &board.id, || {
+                format!("a file has at most {MAX_BOARDS} boards")
+            });
+            self.require(board.rewards.len() <= MAX_RANK_REWARDS, &board.id, || {
+                format!("a board has at most {MAX_RANK_REWARDS} rewards")
+            });
+            let keeps_few = board.keep_seasons.is_none_or(|kept| kept.get() <= MAX_KEPT_SEASONS);
+            self.require(keeps_few, &board.id, || format!("keep_seasons may be at most {MAX_KEPT_SEASONS}"));
+            let mut last_before = 0;
+            for reward in &board.rewards {
+                let (first, last) = *reward.ranks;
+                self.require(
+                    last_before < first && first <= last && last <= MAX_REWARDED_RANK,
+                    &reward.ranks,
+                    || {
+                        format!(
+                            "ranks must be [first, last], above {last_before} and at most {MAX_REWARDED_RANK}"
+                        )
+                    },
+                );
+                self.require(!reward.items.is_empty(), &reward.ranks, || {
+                    "these ranks have no items".to_owned()
+                });
+                self.rewards(&reward.ranks, &reward.items);
+                last_before = last;
+            }
+        }
+    }
+
     fn quests(&mut self) {
         let Content { quests, chains, monsters, npcs, .. } = self.content;
         self.unique("quest id", quests.all().iter().map(|quest| &quest.id));
@@ -127,13 +173,7 @@ impl<'a> Checker<'a> {
                 QuestKind::Collect => self.known_asset(&quest.target),
                 QuestKind::Talk => self.known("npc", npcs, &quest.target),
             }
-            self.require(quest.rewards.len() <= MAX_STACKS, &quest.id, || {
-                format!("a quest has at most {MAX_STACKS} rewards")
-            });
-            self.unique("reward", quest.rewards.iter().map(|reward| &reward.item));
-            for reward in &quest.rewards {
-                self.known_asset(&reward.item);
-            }
+            self.rewards(&quest.id, &quest.rewards);
         }
         self.unique("chain id", chains.all().iter().map(|chain| &chain.id));
         // A quest in two chains could end up waiting for itself.
@@ -188,6 +228,10 @@ mod tests {
         assert_names_the_line("[\"kill_wolves\", \"collect_bones\", \"talk_elder\"]", "[]", "is empty");
         assert_names_the_line("\"collect_bones\", \"talk_elder\"]", "\"kill_wolves\"]", "repeated quest");
         assert_names_the_line("required = 2", "required = 0", "from 1 to");
+        assert_names_the_line("fee_percent = 0", "fee_percent = 2.555", "up to two decimals");
+        assert_names_the_line("ranks = [2, 10]", "ranks = [1, 10]", "above 1");
+        assert_names_the_line("Europe/Berlin", "Europe/Bonn", "unknown time zone `Europe/Bonn`");
+        assert_names_the_line("at = \"05:00\"", "at = \"5 am\"", "such as \"05:00\"");
         assert_names_the_line("hp = 150", "hp = \"150\"", "invalid type");
     }
 }

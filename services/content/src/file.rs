@@ -6,8 +6,10 @@ use std::{
     ops::Deref,
 };
 
-use nythros_types::{Amount, ChannelId, ContentId, QuestKind, Slot};
-use serde::Deserialize;
+use nythros_types::{Amount, BoardId, ChannelId, ContentId, QuestKind, Slot};
+use serde::{Deserialize, Serialize};
+
+use crate::Schedule;
 
 /// A value and where the file has it.
 #[derive(Clone, Debug, Deserialize)]
@@ -57,7 +59,113 @@ pub(crate) struct File {
     pub map: Vec<Map>,
     pub quest: Vec<Quest>,
     pub chain: Vec<Chain>,
+    pub board: Vec<Board>,
+    pub market: Market,
     pub filter: Filter,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Market {
+    pub fee_percent: Percent,
+    pub bid_step_percent: Percent,
+    pub listing_seconds: ListingSeconds,
+    pub extension_seconds: u16,
+    pub mail_sellers: bool,
+}
+
+impl Default for Market {
+    fn default() -> Self {
+        Self {
+            fee_percent: Percent(0),
+            bid_step_percent: Percent(500),
+            listing_seconds: ListingSeconds(48 * 3600),
+            extension_seconds: 60,
+            mail_sellers: false,
+        }
+    }
+}
+
+/// Kept in hundredths of a percent.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Percent(u16);
+
+impl TryFrom<f64> for Percent {
+    type Error = &'static str;
+
+    fn try_from(percent: f64) -> Result<Self, Self::Error> {
+        let hundredths = (percent * 100.0).round();
+        let is_valid = (0.0..=100.0).contains(&percent) && hundredths / 100.0 == percent;
+        is_valid
+            .then_some(Self(hundredths as u16))
+            .ok_or("a percentage runs from 0 to 100, with up to two decimals")
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct ListingSeconds(u32);
+
+impl TryFrom<u32> for ListingSeconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: u32) -> Result<Self, Self::Error> {
+        let is_valid = (1..=30 * 86_400).contains(&seconds);
+        is_valid.then_some(Self(seconds)).ok_or("a listing lasts from 1 to 2592000 seconds, which is 30 days")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Board {
+    pub id: Located<BoardId>,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub scoring: Scoring,
+    #[serde(default)]
+    pub wins: Wins,
+    #[serde(default)]
+    pub ties: Ties,
+    pub season: Option<Schedule>,
+    pub keep_seasons: Option<NonZeroU16>,
+    #[serde(default)]
+    pub rewards: Vec<RankReward>,
+}
+
+/// What a reported score does to the player's last.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scoring {
+    #[default]
+    Replace,
+    Best,
+    Add,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wins {
+    #[default]
+    High,
+    Low,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ties {
+    /// Descending byte order.
+    #[default]
+    Uid,
+    First,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RankReward {
+    /// The first and the last.
+    pub ranks: Located<(u32, u32)>,
+    pub items: Vec<Reward>,
 }
 
 #[derive(Default, Deserialize)]
@@ -96,6 +204,8 @@ impl Default for Player {
 pub struct Currency {
     pub id: Id,
     pub name: Option<String>,
+    #[serde(default = "yes")]
+    pub tradable: bool,
 }
 
 #[derive(Deserialize)]
@@ -104,6 +214,8 @@ pub struct Item {
     pub id: Id,
     pub name: Option<String>,
     pub category: Option<ContentId>,
+    #[serde(default = "yes")]
+    pub tradable: bool,
     /// Makes it equipment.
     pub slot: Option<Slot>,
     #[serde(default)]
@@ -209,6 +321,7 @@ pub struct Quest {
     pub required: Amount,
     #[serde(default)]
     pub rewards: Vec<Reward>,
+    pub reset: Option<Schedule>,
 }
 
 #[derive(Deserialize)]
@@ -226,6 +339,10 @@ pub struct Chain {
     pub id: Id,
     pub name: Option<String>,
     pub quests: Located<Vec<Id>>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn one() -> NonZeroU32 {

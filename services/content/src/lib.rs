@@ -1,10 +1,12 @@
 //! The game's content, from one TOML file.
 //!
 //! - `file` is the file's shape, with the place of each id kept for messages.
+//! - `schedule` is when quests start over and seasons close.
 //! - `check` finds what the shape cannot: unknown and repeated ids, empty chains, numbers out of range.
 
 mod check;
 mod file;
+mod schedule;
 
 use std::{
     collections::HashMap,
@@ -15,6 +17,7 @@ use std::{
 use anyhow::{Context, anyhow};
 pub use file::*;
 use nythros_types::{Asset, ContentId, Stack};
+pub use schedule::Schedule;
 
 /// The content that is used when no file is named.
 pub const EXAMPLE: &str = include_str!("../../../content/example.toml");
@@ -67,7 +70,7 @@ pub struct Catalog<T> {
 }
 
 impl<T> Catalog<T> {
-    fn new(entries: Vec<T>, id: fn(&T) -> &Id) -> Self {
+    fn new<I: std::fmt::Display>(entries: Vec<T>, id: fn(&T) -> &I) -> Self {
         let positions =
             entries.iter().enumerate().map(|(position, entry)| (id(entry).to_string(), position)).collect();
         Self { entries, positions }
@@ -93,6 +96,8 @@ pub struct Content {
     pub maps: Catalog<Map>,
     pub quests: Catalog<Quest>,
     pub chains: Catalog<Chain>,
+    pub boards: Catalog<Board>,
+    pub market: Market,
     pub filter: Filter,
 }
 
@@ -109,6 +114,8 @@ impl Content {
         let content = Self {
             player: file.player,
             filter: file.filter,
+            market: file.market,
+            boards: Catalog::new(file.board, |entry| &entry.id),
             currencies: Catalog::new(file.currency, |entry| &entry.id),
             items: Catalog::new(file.item, |entry| &entry.id),
             drop_tables: Catalog::new(file.drop_table, |entry| &entry.id),
@@ -138,7 +145,15 @@ impl Content {
         if self.has_currency(id) { Asset::Money(id.clone()) } else { Asset::Item(id.clone()) }
     }
 
-    pub fn rewards(&self, quest: &Quest) -> Vec<Stack> {
-        quest.rewards.iter().map(|reward| Stack(self.asset(&reward.item), reward.count)).collect()
+    /// What the file no longer has can be traded.
+    pub fn is_tradable(&self, asset: &Asset) -> bool {
+        match asset {
+            Asset::Money(id) => self.currencies.get(id).is_none_or(|currency| currency.tradable),
+            Asset::Item(id) => self.items.get(id).is_none_or(|item| item.tradable),
+        }
+    }
+
+    pub fn stacks(&self, rewards: &[Reward]) -> Vec<Stack> {
+        rewards.iter().map(|reward| Stack(self.asset(&reward.item), reward.count)).collect()
     }
 }

@@ -2,40 +2,89 @@
 //!
 //! | Key | Holds |
 //! |---|---|
-//! | `scores`, in the shard `board.<id>` | the running standings: uids by score |
+//! | `seasons`, in the shard `board.<id>` | the board's seasons; see `lua/board.lua` |
+//! | `scores:<season>` | its standings |
+//! | `members:<season>` | where ties go by arrival: uid → member, and `*` → arrivals so far |
 //! | `ids`, in the shard `boards` | every board that was written to |
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Arc, LazyLock},
+};
 
-use nythros_once::{Op, Retention};
+use nythros_content::{Board, Content, Scoring, Ties, Wins};
+use nythros_once::{Op, Outbox, Retention};
+use nythros_proto::leaderboard::Row;
+use nythros_serving::Upstream;
 use nythros_storage::{Buckets, Script, Shard, Store};
-use nythros_types::{BoardId, PlayerId, Refusal};
+use nythros_types::{BoardId, PlayerId, Refusal, now_ms};
 use parking_lot::Mutex;
+use serde::Serialize;
 
-const MAX_PAGE_ROWS: i64 = 10_000;
+use crate::{courier::Prizes, error::BoardError};
+
 const MAX_REMEMBERED_BOARDS: usize = 100_000;
 
-static REPORT: LazyLock<Script> =
-    LazyLock::new(|| nythros_once::script(&[], include_str!("../lua/report.lua"), |_| None));
-static RANK: LazyLock<Script> =
-    LazyLock::new(|| Script::reading(&[], include_str!("../lua/rank.lua"), |_| None));
+pub const BOARD: &[&str] = &[include_str!("../lua/board.lua")];
+const REPORTING: &str = include_str!("../lua/report.lua");
+static REPORT: LazyLock<Script> = LazyLock::new(|| Script::writing(BOARD, REPORTING, BoardError::decode));
+static REPORT_ONCE: LazyLock<Script> =
+    LazyLock::new(|| nythros_once::script(BOARD, REPORTING, BoardError::decode));
+static REMOVE: LazyLock<Script> =
+    LazyLock::new(|| Script::writing(BOARD, include_str!("../lua/remove.lua"), |_| None));
+static PAGE: LazyLock<Script> =
+    LazyLock::new(|| Script::popular(BOARD, include_str!("../lua/page.lua"), BoardError::decode));
+static AMONG: LazyLock<Script> =
+    LazyLock::new(|| Script::reading(BOARD, include_str!("../lua/among.lua"), BoardError::decode));
 
 pub struct Boards {
+    pub store: Store,
+    pub content: Arc<Content>,
+    pub social: Upstream,
     pub retention: Retention,
-    store: Store,
-    op_bindings: Buckets,
+    /// Of the boards that the content declares.
+    pub outboxes: HashMap<BoardId, Arc<Outbox<Prizes>>>,
+    pub op_bindings: Buckets,
     /// Boards that this copy has already entered in `ids`.
-    registered: Mutex<HashSet<BoardId>>,
+    pub registered: Mutex<HashSet<BoardId>>,
+}
+
+/// What a season that starts now would be like.
+#[derive(Serialize)]
+pub struct Rules {
+    pub now: i64,
+    pub ends: Option<i64>,
+    sign: i8,
+    by_arrival: bool,
+    declared: bool,
+}
+
+impl Rules {
+    pub fn of(board: Option<&Board>) -> Self {
+        let now = now_ms();
+        Self {
+            now,
+            declared: board.is_some(),
+            ends: board.and_then(|board| Some(board.season.as_ref()?.period(now).end)),
+            sign: if board.is_some_and(|board| board.wins == Wins::Low) { -1 } else { 1 },
+            by_arrival: board.is_some_and(|board| board.ties == Ties::First),
+        }
+    }
+}
+
+/// Which rows to read.
+pub enum Window {
+    From { offset: i64, rows: i64 },
+    Around { uid: PlayerId, reach: u32 },
+}
+
+pub fn shard_of(store: &Store, board: &BoardId) -> Shard {
+    store.shard(&format!("board.{board}"))
 }
 
 impl Boards {
-    pub fn new(store: Store, retention: Retention) -> Self {
-        Self {
-            op_bindings: Buckets::new(&store, "boards", |shard| shard),
-            store,
-            retention,
-            registered: Mutex::default(),
-        }
+    pub fn scoring(&self, board: &BoardId) -> Scoring {
+        self.content.boards.get(board).map(|board| board.scoring).unwrap_or_default()
     }
 
     pub async fn write(
@@ -44,55 +93,59 @@ impl Boards {
         scores: &[(f64, PlayerId)],
         op: Option<Op>,
     ) -> Result<(), Refusal> {
-        self.register(board).await?;
+        self.prepare(board, op.as_ref()).await?;
         let (shard, key) = self.locate(board);
-        if let Some(op) = op {
-            op.bind(self.op_bindings.of(op.name())).await?;
-            // As text, so that Lua rounds nothing.
-            let scores: Vec<_> = scores.iter().map(|(score, uid)| (format!("{score:e}"), uid)).collect();
-            return op.run(&shard, &REPORT, &[&key], &(scores,)).await;
+        let arguments = (Rules::of(self.content.boards.get(board)), self.scoring(board), scores);
+        match op {
+            Some(op) => op.run(&shard, &REPORT_ONCE, &[&key], &arguments).await,
+            None => shard.call(&REPORT, &[&key], &arguments).await,
         }
-        let mut command = redis::cmd("ZADD");
-        command.arg(key);
-        for (score, uid) in scores {
-            command.arg(score).arg(uid.as_str());
-        }
-        shard.query(&command).await
     }
 
     pub async fn take_off(&self, board: &BoardId, uid: &PlayerId) -> Result<bool, Refusal> {
         let (shard, key) = self.locate(board);
-        shard.query(redis::cmd("ZREM").arg(key).arg(uid.as_str())).await
+        shard.call(&REMOVE, &[&key], &(Rules::of(self.content.boards.get(board)), uid)).await
     }
 
-    pub async fn page(&self, board: &BoardId, offset: i64, rows: i64) -> Result<Vec<(String, f64)>, Refusal> {
-        if rows > MAX_PAGE_ROWS && self.count(board).await? - offset > MAX_PAGE_ROWS {
-            return Err(Refusal::invalid(format!(
-                "a page holds at most {MAX_PAGE_ROWS} rows; lower n and use offset"
-            )));
+    /// Gives the rows, and the number of players in the season.
+    pub async fn page(
+        &self,
+        board: &BoardId,
+        season: u32,
+        window: Window,
+    ) -> Result<(Vec<Row>, i64), Refusal> {
+        let (shard, key) = self.locate(board);
+        let arguments = match window {
+            // Far past any board, and exact in Lua.
+            Window::From { offset, rows } => (season, None, offset.min(1 << 50), rows),
+            Window::Around { uid, reach } => (season, Some(uid), reach.into(), 0),
+        };
+        let (size, offset, rows): (_, i64, Vec<_>) = shard.call(&PAGE, &[&key], &arguments).await?;
+        Ok((ranked(rows, offset + 1), size))
+    }
+
+    pub async fn rank_among(
+        &self,
+        board: &BoardId,
+        season: u32,
+        uids: &[String],
+    ) -> Result<Vec<Row>, Refusal> {
+        let (shard, key) = self.locate(board);
+        let mut found: Vec<(f64, String, String, f64)> = shard.call(&AMONG, &[&key], &(season, uids)).await?;
+        found.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.cmp(&a.1)));
+        Ok(ranked(found.into_iter().map(|(_, _, uid, score)| (uid, score)), 1))
+    }
+
+    /// Lists the board, and ties the op's key to its request, before a write.
+    pub async fn prepare(&self, board: &BoardId, op: Option<&Op>) -> Result<(), Refusal> {
+        if let Some(op) = op {
+            op.bind(self.op_bindings.of(op.name())).await?;
         }
-        let (shard, key) = self.locate(board);
-        let last = offset.saturating_add(rows.min(MAX_PAGE_ROWS) - 1);
-        shard.popular_read(redis::cmd("ZREVRANGE").arg(key).arg(offset).arg(last).arg("WITHSCORES")).await
-    }
-
-    /// The player's rank from 1, and score.
-    pub async fn standing(&self, board: &BoardId, uid: &PlayerId) -> Result<Option<(i64, f64)>, Refusal> {
-        let (shard, key) = self.locate(board);
-        shard.call(&RANK, &[&key], &(uid,)).await
-    }
-
-    pub async fn count(&self, board: &BoardId) -> Result<i64, Refusal> {
-        let (shard, key) = self.locate(board);
-        shard.query(redis::cmd("ZCARD").arg(key)).await
-    }
-
-    async fn register(&self, board: &BoardId) -> Result<(), Refusal> {
         if self.registered.lock().contains(board) {
             return Ok(());
         }
         let shard = self.store.shard("boards");
-        shard.query::<()>(redis::cmd("SADD").arg(shard.key("ids")).arg(board.as_str())).await?;
+        shard.query::<()>(redis::cmd("ZADD").arg(shard.key("ids")).arg(0).arg(board.as_str())).await?;
         let mut registered = self.registered.lock();
         if registered.len() == MAX_REMEMBERED_BOARDS {
             registered.clear();
@@ -101,9 +154,14 @@ impl Boards {
         Ok(())
     }
 
-    fn locate(&self, board: &BoardId) -> (Shard, String) {
-        let shard = self.store.shard(&format!("board.{board}"));
-        let key = shard.key("scores");
+    /// The board's shard, and the key of its seasons.
+    pub fn locate(&self, board: &BoardId) -> (Shard, String) {
+        let shard = shard_of(&self.store, board);
+        let key = shard.key("seasons");
         (shard, key)
     }
+}
+
+fn ranked(rows: impl IntoIterator<Item = (String, f64)>, first_rank: i64) -> Vec<Row> {
+    rows.into_iter().zip(first_rank..).map(|((uid, score), rank)| Row { rank, uid, score }).collect()
 }

@@ -1,12 +1,16 @@
 -- Stores a mail at the end of a mailbox.
--- KEYS: mails, order. Arguments: the mail, the limit for mail without attachments.
--- Returns: its id. Refuses: mailbox_full.
-local mail, max_mails = ...
+-- Arguments: uid, the mail, the mailbox's limit or nil, a refusal or nil. Returns: its id. Refuses: mailbox_full.
 
-if #mail.attachments == 0 and call('HLEN', KEYS[1]) >= max_mails then return nil, 'mailbox_full ' .. max_mails end
-if call('HSETNX', KEYS[1], mail.id, pack(mail)) == 1 then
+local uid, mail, max_mails, refusal = ...
+if refusal then return nil, refusal end
+if max_mails and call('HLEN', MAILS) >= max_mails then return nil, 'mailbox_full ' .. max_mails end
+if call('HSETNX', MAILS, mail.id, pack(mail)) == 1 then
   -- Scores follow the clock, so a cursor stays valid after the newest mail is deleted.
-  local last = tonumber(call('ZRANGE', KEYS[2], -1, -1, 'WITHSCORES')[2] or 0)
-  call('ZADD', KEYS[2], digits(math.max(last + 1, now_ms() * 1000)), mail.id)
+  local last = tonumber(call('ZRANGE', ORDER, '-1', '-1', 'WITHSCORES')[2] or 0)
+  local score = digits(math.max(last + 1, now_ms() * 1000))
+  call('ZADD', ORDER, score, mail.id)
+  call('SADD', UNREAD, mail.id)
+  if #mail.attachments > 0 then call('ZADD', UNCLAIMED, score, mail.id) end
+  if mail.expires then call('ZADD', EXPIRY, digits(mail.expires), uid .. ' ' .. mail.id) end
 end
 return mail.id

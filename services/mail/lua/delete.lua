@@ -1,8 +1,6 @@
--- Deletes a mail. KEYS: mails, order. Arguments: mail id. Refuses: not_found, has_attachments.
-local id = ...
+-- Deletes a mail. Arguments: uid, mail id. Refuses: not_found, has_attachments.
 
-local mail = record(KEYS[1], id)
-if not mail then return nil, 'not_found' end
-if #mail.attachments > 0 and not mail.claimed then return nil, 'has_attachments' end
-call('HDEL', KEYS[1], id)
-call('ZREM', KEYS[2], id)
+local uid, id = ...
+if call('HEXISTS', MAILS, id) == 0 then return nil, 'not_found' end
+if call('ZSCORE', UNCLAIMED, id) then return nil, 'has_attachments' end
+remove(uid, id)

@@ -1,8 +1,4 @@
--- Notes that a mail's parcel was paid out. KEYS: mails. Arguments: mail id.
-local id = ...
+-- Notes that a mail's parcel was paid out. Arguments: mail id.
 
-local mail = record(KEYS[1], id)
-if mail and not mail.claimed then
-  mail.claimed = true
-  call('HSET', KEYS[1], id, pack(mail))
-end
+local mail = record(MAILS, (...))
+if mail and not mail.claimed then mark_claimed(mail) end

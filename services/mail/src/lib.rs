@@ -9,6 +9,8 @@ mod grpc;
 mod post_office;
 mod store;
 
+use std::sync::Arc;
+
 use nythros_once::Retention;
 use nythros_proto::mail::mail_service_server::MailServiceServer;
 use nythros_serving::{ClientConfig, Host, Starting};
@@ -40,12 +42,12 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
         let social = config.client.connect("social", &config.social_service)?;
         let store = Store::open(&config.redis, "mail", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
         let mailboxes = Mailboxes(Buckets::new(&store, "mail", |shard| shard));
-        host.add(MailServiceServer::new(PostOffice {
-            mailboxes,
-            ledger,
-            social,
-            retention: config.retention,
-        }));
+        let office = Arc::new(PostOffice { mailboxes, ledger, social, retention: config.retention });
+        host.add(MailServiceServer::from_arc(office.clone()));
+        host.lifecycle.keep_up("expire mail", move || {
+            let office = office.clone();
+            async move { office.mailboxes.expire_some().await }
+        });
         Ok(())
     })
 }

@@ -4,30 +4,44 @@
 //! |---|---|
 //! | `mails:<uid>` | mail id → [`Mail`] |
 //! | `order:<uid>` | mail ids, scored by arrival |
+//! | `unread:<uid>` | the ids of those not yet read |
+//! | `unclaimed:<uid>` | those with attachments left to claim, scored by arrival |
+//! | `expiry` | `<uid> <mail id>`, scored by when it expires |
 
 use std::sync::LazyLock;
 
+use futures_util::future::try_join_all;
 use nythros_once::Op;
 use nythros_storage::{Buckets, Script, Shard, decode};
-use nythros_types::{Letter, MailId, PlayerId, Refusal, Stack};
-use serde::{Deserialize, Serialize};
+use nythros_types::{Letter, LetterError, MailId, PlayerId, Refusal, Stack, now_ms};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::error::MailError;
 
-/// For mail without attachments. A parcel's mail always arrives.
-const MAX_MAILS: u32 = 20_000;
 const MAX_PAGE_BYTES: usize = 1 << 20;
 /// Bounds what is read past the end of a page of long mails.
 const MAILS_PER_READ: usize = 100;
+const EXPIRIES_PER_BUCKET: usize = 16;
 
+const MAILBOX: &[&str] = &[include_str!("../lua/mailbox.lua")];
 static ADD: LazyLock<Script> =
-    LazyLock::new(|| nythros_once::script(&[], include_str!("../lua/add.lua"), MailError::decode));
+    LazyLock::new(|| nythros_once::script(MAILBOX, include_str!("../lua/add.lua"), refusals));
 static CLAIM: LazyLock<Script> =
-    LazyLock::new(|| nythros_once::script(&[], include_str!("../lua/claim.lua"), MailError::decode));
-static MARK: LazyLock<Script> =
-    LazyLock::new(|| Script::writing(&[], include_str!("../lua/mark_claimed.lua"), MailError::decode));
-static DELETE: LazyLock<Script> =
-    LazyLock::new(|| Script::writing(&[], include_str!("../lua/delete.lua"), MailError::decode));
+    LazyLock::new(|| nythros_once::script(MAILBOX, include_str!("../lua/claim.lua"), refusals));
+static MARK_CLAIMED: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/mark_claimed.lua")));
+static MARK_READ: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/mark_read.lua")));
+static DELETE: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/delete.lua")));
+static EXPIRE: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/expire.lua")));
+static COUNT: LazyLock<Script> =
+    LazyLock::new(|| Script::reading(MAILBOX, include_str!("../lua/count.lua"), refusals));
+
+fn writing(body: &str) -> Script {
+    Script::writing(MAILBOX, body, refusals)
+}
+
+fn refusals(reason: &str) -> Option<Refusal> {
+    MailError::decode(reason).or_else(|| LetterError::decode(reason))
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Mail {
@@ -37,76 +51,166 @@ pub struct Mail {
     pub attachments: Vec<Stack>,
     /// Unix milliseconds.
     pub sent: i64,
+    pub expires: Option<i64>,
     pub claimed: bool,
+    /// Stored apart.
+    #[serde(skip)]
+    pub unread: bool,
+}
+
+impl Mail {
+    /// A new one without attachments.
+    pub fn plain(letter: Letter, expires_in_seconds: u32) -> Self {
+        let sent = now_ms();
+        let expires = (expires_in_seconds > 0).then(|| sent + 1_000 * i64::from(expires_in_seconds));
+        Self {
+            id: MailId::random(),
+            letter,
+            attachments: Vec::new(),
+            sent,
+            expires,
+            claimed: false,
+            unread: true,
+        }
+    }
 }
 
 pub struct Mailboxes(pub Buckets);
 
 pub struct Mailbox<'a> {
     shard: &'a Shard,
+    uid: &'a str,
     mails: String,
     order: String,
+    unread: String,
+    unclaimed: String,
+    expiry: String,
 }
 
 impl Mailboxes {
-    pub fn of(&self, uid: &PlayerId) -> Mailbox<'_> {
-        let shard = self.0.of(uid);
-        Mailbox { shard, mails: shard.key_of("mails", uid), order: shard.key_of("order", uid) }
+    pub fn of<'a>(&'a self, uid: &'a PlayerId) -> Mailbox<'a> {
+        Mailbox::new(self.0.of(uid), uid.as_str())
     }
 
     pub async fn bind(&self, op: &Op) -> Result<(), Refusal> {
         op.bind(self.0.of(op.name())).await
     }
+
+    /// Deletes some of the mails whose time is up, and says whether more are due.
+    pub async fn expire_some(&self) -> Result<bool, Refusal> {
+        Ok(try_join_all(self.0.iter().map(expire_some_in)).await?.contains(&true))
+    }
 }
 
-impl Mailbox<'_> {
+async fn expire_some_in(shard: &Shard) -> Result<bool, Refusal> {
+    let mut range = redis::cmd("ZRANGE");
+    range
+        .arg(shard.key("expiry"))
+        .arg(0)
+        .arg(now_ms())
+        .arg(&["BYSCORE", "LIMIT", "0"])
+        .arg(EXPIRIES_PER_BUCKET);
+    let due: Vec<String> = shard.query(&range).await?;
+    try_join_all(due.iter().map(|member| async move {
+        let (uid, id) = member.split_once(' ').unwrap_or_default();
+        Mailbox::new(shard, uid).run::<()>(&EXPIRE, &(uid, id)).await
+    }))
+    .await?;
+    Ok(due.len() == EXPIRIES_PER_BUCKET)
+}
+
+impl<'a> Mailbox<'a> {
+    fn new(shard: &'a Shard, uid: &'a str) -> Self {
+        let [mails, order, unread, unclaimed] =
+            ["mails", "order", "unread", "unclaimed"].map(|name| shard.key_of(name, uid));
+        Self { shard, uid, mails, order, unread, unclaimed, expiry: shard.key("expiry") }
+    }
+
+    fn keys(&self) -> [&str; 5] {
+        [&self.mails, &self.order, &self.unread, &self.unclaimed, &self.expiry]
+    }
+
+    async fn run<T: DeserializeOwned>(
+        &self,
+        script: &Script,
+        arguments: &impl Serialize,
+    ) -> Result<T, Refusal> {
+        self.shard.call(script, &self.keys(), arguments).await
+    }
+
     /// Gives the id that the op first stored, which is the mail's own unless this is a repeat.
-    pub async fn add(&self, op: &Op, mail: &Mail) -> Result<MailId, Refusal> {
-        op.run(self.shard, &ADD, &[&self.mails, &self.order], &(mail, MAX_MAILS)).await
+    pub async fn add(
+        &self,
+        op: &Op,
+        mail: &Mail,
+        max_mails: Option<u32>,
+        refusal: Option<&str>,
+    ) -> Result<MailId, Refusal> {
+        op.run(self.shard, &ADD, &self.keys(), &(self.uid, mail, max_mails, refusal)).await
     }
 
     pub async fn get(&self, id: &MailId) -> Result<Option<Mail>, Refusal> {
         self.shard.record(&self.mails, id).await
     }
 
+    /// Gives all, the unread and the unclaimed.
+    pub async fn count(&self) -> Result<(u32, u32, u32), Refusal> {
+        self.run(&COUNT, &()).await
+    }
+
+    pub async fn oldest_unclaimed(&self, limit: usize) -> Result<Vec<String>, Refusal> {
+        self.shard.query(redis::cmd("ZRANGE").arg(&self.unclaimed).arg(0).arg(limit - 1)).await
+    }
+
     /// Gives a page, and the cursor of the next or an empty string.
-    pub async fn page(&self, after: u64, limit: u32) -> Result<(Vec<Mail>, String), Refusal> {
+    pub async fn page(
+        &self,
+        after: Option<u64>,
+        limit: u32,
+        newest_first: bool,
+    ) -> Result<(Vec<Mail>, String), Refusal> {
+        let (start, end) = if newest_first { ("+inf", "-inf") } else { ("-inf", "+inf") };
         let mut range = redis::cmd("ZRANGE");
-        range
-            .arg(&self.order)
-            .arg(format!("({after}"))
-            .arg(&["+inf", "BYSCORE", "WITHSCORES", "LIMIT", "0"])
-            .arg(limit + 1);
+        range.arg(&self.order).arg(after.map_or(start.to_owned(), |after| format!("({after}"))).arg(end);
+        range.arg(newest_first.then_some("REV")).arg(&["BYSCORE", "WITHSCORES", "LIMIT", "0"]).arg(limit + 1);
         let order: Vec<(String, f64)> = self.shard.query(&range).await?;
-        let (mut mails, mut bytes, mut passed) = (Vec::new(), 0, 0);
+        let (mut mails, mut bytes, mut passed) = (Vec::<Mail>::new(), 0, 0);
         'page: for chunk in order[..order.len().min(limit as usize)].chunks(MAILS_PER_READ) {
             let ids: Vec<&String> = chunk.iter().map(|(id, _)| id).collect();
-            let stored: Vec<Option<Vec<u8>>> =
-                self.shard.query(redis::cmd("HMGET").arg(&self.mails).arg(ids)).await?;
-            for packed in stored {
+            let (mut records, mut marks) = (redis::cmd("HMGET"), redis::cmd("SMISMEMBER"));
+            let (stored, unread): (Vec<Option<Vec<u8>>>, Vec<bool>) = tokio::try_join!(
+                self.shard.query(records.arg(&self.mails).arg(&ids)),
+                self.shard.query(marks.arg(&self.unread).arg(&ids)),
+            )?;
+            for (packed, unread) in stored.into_iter().zip(unread) {
                 passed += 1;
                 // It was deleted between the two reads.
                 let Some(packed) = packed else { continue };
-                mails.push(decode(&packed)?);
+                mails.push(Mail { unread, ..decode(&packed)? });
                 bytes += packed.len();
                 if bytes >= MAX_PAGE_BYTES {
                     break 'page;
                 }
             }
         }
+        mails.retain(|mail| mail.expires.is_none_or(|expires| expires > now_ms()));
         Ok((mails, if passed < order.len() { order[passed - 1].1.to_string() } else { String::new() }))
     }
 
     /// Claims a mail for which the ledger holds no parcel.
     pub async fn claim_without_parcel(&self, op: &Op, id: &MailId) -> Result<(), Refusal> {
-        op.run(self.shard, &CLAIM, &[&self.mails], &(id,)).await
+        op.run(self.shard, &CLAIM, &self.keys(), &(id,)).await
     }
 
     pub async fn mark_claimed(&self, id: &MailId) -> Result<(), Refusal> {
-        self.shard.call(&MARK, &[&self.mails], &(id,)).await
+        self.run(&MARK_CLAIMED, &(id,)).await
+    }
+
+    pub async fn mark_read(&self, id: Option<MailId>) -> Result<(), Refusal> {
+        self.run(&MARK_READ, &(id,)).await
     }
 
     pub async fn delete(&self, id: &MailId) -> Result<(), Refusal> {
-        self.shard.call(&DELETE, &[&self.mails, &self.order], &(id,)).await
+        self.run(&DELETE, &(self.uid, id)).await
     }
 }

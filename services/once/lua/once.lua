@@ -2,7 +2,12 @@
 -- request, ARGV[3] the record's life in seconds, and ARGV[4] the trace that its effects continue.
 -- A record is the fingerprint, then the outcome.
 local op_record = KEYS[#KEYS]
-local reply = { false }
+local reply = { false, {} }
+
+-- Hands the courier a list of strings to announce. A repeat has none.
+local function tell(news)
+  reply[2] = news
+end
 
 -- Queues an effect. Effects that share a lane are delivered in order; `lanes` holds each lane's last entry.
 local function post(outbox, effect, lanes, lane)
@@ -12,7 +17,7 @@ local function post(outbox, effect, lanes, lane)
   reply[#reply + 1] = { outbox, id, packed, lane or '', after }
 end
 
--- Runs a script's body unless its key was used. Returns the outcome, then the effects that it queued.
+-- Runs a script's body unless its key was used. Returns the outcome, the news, then the effects that it queued.
 local function once(body)
   local stored = call('GET', op_record)
   if not stored then

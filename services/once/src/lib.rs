@@ -11,7 +11,7 @@ mod parked;
 use std::time::Duration;
 
 pub use op::{Op, OpError, OpName, OpState, script};
-pub use outbox::{Courier, Outbox};
+pub use outbox::{Courier, News, Outbox};
 pub use parked::{list_outboxes, resolve_parked};
 
 /// How long outcomes are remembered.

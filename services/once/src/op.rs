@@ -2,12 +2,15 @@
 
 use nythros_storage::{Script, Shard, fault, pack};
 use nythros_telemetry::traces;
-use nythros_types::{Refusal, refusals};
+use nythros_types::{Refusal, random_hex, refusals};
 use redis::{FromRedisValue, Value};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{Retention, outbox::Entry};
+use crate::{
+    Retention,
+    outbox::{Entry, News},
+};
 
 const MAX_KEY_BYTES: usize = 128;
 const FINGERPRINT_BYTES: usize = 16;
@@ -20,7 +23,7 @@ refusals! {
     }
 }
 
-/// A script whose body runs once per op key. The body may call `post`.
+/// A script whose body runs once per op key. The body may call `post` and `tell`.
 pub fn script(includes: &[&str], body: &str, refusals: fn(&str) -> Option<Refusal>) -> Script {
     Script::assemble("", &[&[include_str!("../lua/once.lua")], includes].concat(), body, "once", refusals)
 }
@@ -54,6 +57,12 @@ impl OpName {
         let transient = key.starts_with('~');
         let life = if transient { Retention::TRANSIENT } else { retention.duration() };
         Ok(Self { scoped: [caller, "/", key].concat(), life_seconds: life.as_secs(), transient })
+    }
+
+    /// A key for a change that nobody asked for, and that its own script keeps from happening twice.
+    pub fn of_clock(caller: &str) -> Self {
+        let life_seconds = Retention::TRANSIENT.as_secs();
+        Self { scoped: format!("{caller}/~{}", random_hex::<12>()), life_seconds, transient: true }
     }
 
     /// Ties the key to a request. `request` is what the caller asked for, and nothing that we chose.
@@ -109,6 +118,12 @@ impl Op {
         &self.name.scoped
     }
 
+    /// The op of one part of a request that spans shards. No caller's key holds a line break.
+    pub fn part(&self, index: usize) -> Self {
+        let name = OpName { scoped: format!("{}\n{index}", self.name.scoped), ..self.name };
+        Self { name, fingerprint: self.fingerprint }
+    }
+
     /// Refuses a key that was used for another request. For a service whose records are spread by a
     /// field of the request, where a reuse could land on another shard: `shard` must follow from the name.
     /// Transient keys are drawn by programs, and are spared the round trip.
@@ -139,7 +154,7 @@ impl Op {
         script: &Script,
         keys: &[&str],
         arguments: &impl Serialize,
-    ) -> Result<(T, Vec<Entry>), Refusal> {
+    ) -> Result<(T, News, Vec<Entry>), Refusal> {
         let record = shard.key_of("op", self.name());
         let keys = [keys, &[&record]].concat();
         let (life, trace) = (self.name.life_seconds.to_string(), traces::traceparent().unwrap_or_default());
@@ -156,11 +171,13 @@ impl Op {
             },
             _ => return Err(fault("unexpected reply from a script", "no outcome")),
         };
+        let unexpected = |error| fault("unexpected reply from a script", error);
+        let news = News::from_redis_value(reply.next().unwrap_or_default()).map_err(unexpected)?;
         let entries = reply.map(|posted| {
             let (outbox, id, effect, lane, after) = FromRedisValue::from_redis_value(posted)?;
             Ok(Entry { outbox, id, effect, lane, after, trace: trace.clone() })
         });
         let entries: Result<_, redis::ParsingError> = entries.collect();
-        Ok((result, entries.map_err(|error| fault("unexpected reply from a script", error))?))
+        Ok((result, news, entries.map_err(unexpected)?))
     }
 }

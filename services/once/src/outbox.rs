@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, future::join_all, stream};
 use nythros_storage::{Script, Shard, StreamId, decode};
 use nythros_telemetry::{METRICS, Span, traces::SpanKind};
 use nythros_types::{Refusal, now_ms};
@@ -26,18 +26,26 @@ const SWEEP_CONCURRENCY: usize = 32;
 /// How far back one delivery follows its lane. The sweep takes what is further behind.
 const MAX_LANE_DEPTH: usize = 32;
 
-/// The cause of an entry that was parked for its age. It is stored, so part of the format.
-pub(crate) const UNACKNOWLEDGED: &str = "not acknowledged within the op retention";
+/// The cause of an entry that was parked for its age.
+const UNACKNOWLEDGED: &str = "not acknowledged within the op retention";
 
 static SETTLE: LazyLock<Script> = LazyLock::new(|| {
     Script::assemble(" flags=allow-oom", &[], include_str!("../lua/settle.lua"), "run", |_| None)
 });
+
+/// What a script passed to `tell`.
+pub type News = Vec<Vec<u8>>;
 
 /// Carries one service's effects to the others. The receiver must treat a repeat as harmless.
 pub trait Courier: Send + Sync + 'static {
     type Effect: DeserializeOwned + Send;
 
     fn deliver(&self, effect: Self::Effect) -> impl Future<Output = Result<(), Refusal>> + Send;
+
+    /// Tells players of a change that was just made. Best effort.
+    fn announce(&self, _news: News) -> Result<(), Refusal> {
+        Ok(())
+    }
 }
 
 pub(crate) struct Entry {
@@ -108,26 +116,26 @@ impl<C: Courier> Outbox<C> {
         keys: &[&str],
         arguments: &impl Serialize,
     ) -> Result<T, Refusal> {
-        let (result, entries) = op.commit(&self.shard, script, keys, arguments).await?;
-        if entries.is_empty() {
-            return Ok(result);
+        let (result, news, entries) = op.commit(&self.shard, script, keys, arguments).await?;
+        if !entries.is_empty() {
+            let (delivered, wait) = oneshot::channel();
+            tokio::spawn(Box::pin(self.clone().deliver_fresh(entries, delivered)));
+            let _ = tokio::time::timeout(INLINE_WAIT, wait).await;
         }
-        let (delivered, wait) = oneshot::channel::<()>();
-        let outbox = self.clone();
-        tokio::spawn(Box::pin(async move {
-            let mut settlements = Vec::new();
-            for entry in entries {
-                if let Ok(cause) = outbox.deliver_in_order(&entry).await {
-                    settlements.push((entry, cause));
-                }
-            }
-            drop(delivered);
-            for (entry, cause) in settlements {
-                let _ = outbox.settle(&entry, cause).await;
-            }
-        }));
-        let _ = tokio::time::timeout(INLINE_WAIT, wait).await;
+        if !news.is_empty() {
+            // A fault here is logged where it arises, and does not undo the change.
+            let _ = self.courier.announce(news);
+        }
         Ok(result)
+    }
+
+    /// Drops `delivered` once each entry has been tried.
+    async fn deliver_fresh(self: Arc<Self>, entries: Vec<Entry>, delivered: oneshot::Sender<()>) {
+        let outcomes = join_all(entries.iter().map(|entry| self.deliver_in_order(entry))).await;
+        drop(delivered);
+        let settled =
+            entries.iter().zip(outcomes).filter_map(|(entry, outcome)| Some((entry, outcome.ok()?)));
+        join_all(settled.map(|(entry, cause)| self.settle(entry, cause))).await;
     }
 
     /// Delivers what is ahead of the entry in its lane, then the entry. `Ok(Some(cause))` means "park it".

@@ -7,10 +7,7 @@ use nythros_storage::{Script, StreamId};
 use nythros_types::{Refusal, refusals};
 use redis::Value;
 
-use crate::{
-    Courier, Outbox,
-    outbox::{UNACKNOWLEDGED, parked_key},
-};
+use crate::{Courier, Outbox, outbox::parked_key};
 
 const MAX_LISTED_ENTRIES: usize = 100;
 
@@ -60,7 +57,7 @@ pub async fn resolve_parked<C: Courier>(
     }
     let id: StreamId = id.parse().map_err(|_| Refusal::invalid("id must be that of a parked entry"))?;
     let holder = shards.iter().find(|outbox| outbox.keys.iter().any(|key| key == name));
-    let arguments = (id.to_string(), resolution == Resolution::Retry, UNACKNOWLEDGED);
+    let arguments = (id.to_string(), resolution == Resolution::Retry);
     holder
         .ok_or(ParkedError::NotParked)?
         .shard

@@ -1,11 +1,11 @@
 -- Counts events towards the quests that they feed, unless those are locked.
--- KEYS: the player's progress. Arguments: the events as {count, goals}, and the goals' chains by id.
+-- Arguments: uid, the time, the events as {count, goals}, the goals' chains by id, and periods by quest id.
 -- Returns: the ids of the quests that this completed.
-local events, chains = ...
+local uid, now, events, chains, periods = ...
 local states, changed, newly_completed = {}, {}, {}
 
 local function state_of(goal)
-  states[goal.id] = states[goal.id] or record(KEYS[1], goal.id) or { count = 0 }
+  states[goal.id] = states[goal.id] or stored_state(goal.id, periods[goal.id], now)
   return states[goal.id]
 end
 
@@ -29,7 +29,7 @@ for _, event in ipairs(events) do
     if not is_completed(goal) and (not goal.chain or goal.earlier <= reached[goal.chain]) then
       local state = state_of(goal)
       state.count = math.min(goal.required, state.count + event[1])
-      changed[goal.id] = state
+      changed[goal.id] = goal
       if state.count == goal.required then
         state.completed = true
         newly_completed[#newly_completed + 1] = goal.id
@@ -38,5 +38,13 @@ for _, event in ipairs(events) do
   end
 end
 
-for id, state in pairs(changed) do call('HSET', KEYS[1], id, pack(state)) end
+local news = {}
+for id, goal in pairs(changed) do
+  -- Never back, whatever this copy's clock or content says.
+  local state = states[id]
+  state.changed, state.ends = math.max(state.changed, now), math.max(state.ends, periods[id] and periods[id][2] or 0)
+  call('HSET', KEYS[1], id, pack(state))
+  news[#news + 1] = pack({ uid, id, state.count, goal.required, state.completed or false })
+end
+tell(news)
 return newly_completed

@@ -7,7 +7,7 @@ use std::{
 
 use nythros_content::{Content, Quest};
 use nythros_proto::quest as proto;
-use nythros_types::{Amount, ContentId, Progress, QuestKind};
+use nythros_types::{Amount, ContentId, Progress, QuestKind, Stack};
 use serde::{Deserialize, Serialize};
 
 /// One player's stored progress in one quest.
@@ -18,6 +18,21 @@ pub struct State {
     /// Stays set if the content later asks for more.
     completed: bool,
     rewarded: bool,
+    /// When it last counted, in Unix milliseconds.
+    changed: i64,
+    /// The end of the period in which it did, or 0.
+    ends: i64,
+}
+
+/// The start and the end of a repeating quest's present run, in Unix milliseconds.
+pub type Period = (i64, i64);
+
+impl State {
+    /// Progress lapses only once both the schedule that it was made under and the present one say so. A change
+    /// of schedule thus loses nothing, and pays no reward early.
+    fn is_stale(&self, period: Option<Period>, now: i64) -> bool {
+        period.is_some_and(|(start, _)| self.changed < start && self.ends <= now)
+    }
 }
 
 pub type States = HashMap<String, State>;
@@ -32,8 +47,10 @@ pub struct Goal {
     earlier: usize,
 }
 
-/// What `report.lua` is to do: each event's count and the goals that it feeds, and those goals' chains.
-pub type Plan<'a> = (Vec<(Amount, &'a [Goal])>, HashMap<&'a ContentId, &'a [Goal]>);
+/// What `report.lua` is to do: each event's count and the goals that it feeds, those goals' chains, and the
+/// periods of all among them that repeat.
+pub type Plan<'a> =
+    (Vec<(Amount, &'a [Goal])>, HashMap<&'a ContentId, &'a [Goal]>, HashMap<&'a ContentId, Period>);
 
 pub struct QuestBook {
     pub content: Arc<Content>,
@@ -66,7 +83,12 @@ impl QuestBook {
         Self { content, by_target, chains }
     }
 
-    pub fn plan(&self, progress: &[Progress]) -> Plan<'_> {
+    pub fn period(&self, id: &ContentId, now: i64) -> Option<Period> {
+        let period = self.content.quests.get(id)?.reset.as_ref()?.period(now);
+        Some((period.start, period.end))
+    }
+
+    pub fn plan(&self, progress: &[Progress], now: i64) -> Plan<'_> {
         let events: Vec<_> = progress
             .iter()
             .filter_map(|event| {
@@ -74,16 +96,23 @@ impl QuestBook {
             })
             .collect();
         let chain_ids = events.iter().flat_map(|(_, goals)| *goals).filter_map(|goal| goal.chain.as_ref());
-        let chains = chain_ids.map(|id| (id, self.chains[id].as_slice())).collect();
-        (events, chains)
+        let chains: HashMap<_, _> = chain_ids.map(|id| (id, self.chains[id].as_slice())).collect();
+        let goals = events.iter().map(|(_, goals)| goals).chain(chains.values()).copied().flatten();
+        let periods = goals.filter_map(|goal| Some((&goal.id, self.period(&goal.id, now)?))).collect();
+        (events, chains, periods)
     }
 
     /// How these quests stand for a player.
     pub fn describe<'a>(
         &self,
         quests: impl Iterator<Item = &'a Quest>,
-        states: &States,
+        mut states: States,
+        now: i64,
     ) -> Vec<proto::Quest> {
+        let ids = self.content.quests.all().iter().map(|quest| &quest.id);
+        let periods: HashMap<&str, Period> =
+            ids.filter_map(|id| Some((id.as_str(), self.period(id, now)?))).collect();
+        states.retain(|id, state| !state.is_stale(periods.get(id.as_str()).copied(), now));
         let state = |id: &ContentId| states.get(id.as_str()).copied().unwrap_or_default();
         let completed =
             |id: &ContentId, required: Amount| state(id).completed || state(id).count >= required.get();
@@ -106,6 +135,13 @@ impl QuestBook {
                 completed,
                 rewarded: state(&quest.id).rewarded,
                 locked: !completed && locked.contains(&*quest.id),
+                resets_at_ms: periods.get(quest.id.as_str()).map_or(0, |&(start, end)| {
+                    match state(&quest.id) {
+                        State { changed, ends, .. } if changed < start && ends > now => ends,
+                        State { ends, .. } => ends.max(end),
+                    }
+                }),
+                rewards: Stack::to_protos(self.content.stacks(&quest.rewards)),
             }
         };
         quests.map(describe).collect()

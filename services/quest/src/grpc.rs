@@ -1,23 +1,32 @@
+use std::collections::HashMap;
+
+use futures_util::future::join_all;
 use nythros_once::OpName;
 use nythros_proto::{
     access::Role,
     quest::{quest_service_server::QuestService, *},
 };
 use nythros_serving::{Reply, reply, split};
-use nythros_types::{ContentId, PlayerId, Refusal, Stack};
+use nythros_types::{ContentId, PlayerId, Refusal, Stack, now_ms};
 use tonic::Request;
 
 use crate::{error::QuestError, store::Quests};
+
+const MAX_REPORTS: usize = 1_000;
+const MAX_EVENTS: usize = 10_000;
+
+type Report = (PlayerId, Vec<nythros_types::Progress>);
+
+fn parse_report(uid: String, progress: Vec<Progress>) -> Result<Report, Refusal> {
+    let report = (PlayerId::parse("uid", uid)?, nythros_types::Progress::parse_list(progress)?);
+    if report.1.is_empty() { Err(Refusal::invalid("progress must not be empty")) } else { Ok(report) }
+}
 
 #[tonic::async_trait]
 impl QuestService for Quests {
     async fn report(&self, request: Request<ReportRequest>) -> Reply<ReportResponse> {
         let (caller, request) = split(request)?;
-        let (uid, progress) =
-            (PlayerId::parse("uid", request.uid)?, nythros_types::Progress::parse_list(request.progress)?);
-        if progress.is_empty() {
-            return Err(Refusal::invalid("progress must not be empty").into());
-        }
+        let (uid, progress) = parse_report(request.uid, request.progress)?;
         let op = OpName::parse(&caller.name, &request.op_key, self.retention)?
             .request("report", &(&uid, &progress))?;
         // The ledger's keys are random, so it cannot reuse one.
@@ -27,9 +36,43 @@ impl QuestService for Quests {
         reply(ReportResponse { completed_quest_ids: self.count(&op, &uid, &progress).await? })
     }
 
+    async fn report_many(&self, request: Request<ReportManyRequest>) -> Reply<ReportManyResponse> {
+        let (caller, ReportManyRequest { op_key, reports }) = split(request)?;
+        let events: usize = reports.iter().map(|report| report.progress.len()).sum();
+        if !(1..=MAX_REPORTS).contains(&reports.len()) || events > MAX_EVENTS {
+            let limits =
+                format!("reports must hold 1 to {MAX_REPORTS} entries, and {MAX_EVENTS} events in all");
+            return Err(Refusal::invalid(limits).into());
+        }
+        let reports = reports.into_iter().map(|report| parse_report(report.uid, report.progress));
+        let reports: Vec<Report> = reports.collect::<Result<_, _>>()?;
+        let op = OpName::parse(&caller.name, &op_key, self.retention)?.request("report_many", &reports)?;
+        self.bind(&op).await?;
+
+        let mut turns = HashMap::<&PlayerId, Vec<usize>>::new();
+        reports.iter().enumerate().for_each(|(index, (uid, _))| turns.entry(uid).or_default().push(index));
+        let (op, reports) = (&op, &reports);
+        let counted = join_all(turns.iter().map(|(uid, indexes)| async move {
+            let mut completed = Vec::new();
+            for &index in indexes {
+                completed.push((index, self.count(&op.part(index), uid, &reports[index].1).await?));
+            }
+            Ok::<_, Refusal>(completed)
+        }));
+        let mut results = vec![ReportResponse::default(); reports.len()];
+        for outcome in counted.await {
+            for (index, completed) in outcome.map_err(Refusal::midway)? {
+                results[index].completed_quest_ids = completed;
+            }
+        }
+        reply(ReportManyResponse { results })
+    }
+
     async fn list(&self, request: Request<ListRequest>) -> Reply<ListResponse> {
         let states = self.states(&PlayerId::parse("uid", request.into_inner().uid)?).await?;
-        reply(ListResponse { quests: self.book.describe(self.book.content.quests.all().iter(), &states) })
+        reply(ListResponse {
+            quests: self.book.describe(self.book.content.quests.all().iter(), states, now_ms()),
+        })
     }
 
     async fn claim(&self, request: Request<ClaimRequest>) -> Reply<ClaimResponse> {
@@ -48,7 +91,8 @@ impl QuestService for Quests {
         let chain =
             content.chains.get(ContentId::parse("chain_id", chain_id)?).ok_or(QuestError::ChainNotFound)?;
         let states = self.states(&uid).await?;
-        let quests = self.book.describe(chain.quests.iter().filter_map(|id| content.quests.get(id)), &states);
+        let quests =
+            self.book.describe(chain.quests.iter().filter_map(|id| content.quests.get(id)), states, now_ms());
         let next_quest_id = quests
             .iter()
             .find(|quest| !quest.completed)

@@ -2,7 +2,7 @@
 //!
 //! - `book`: the quests of the content, indexed by what they count. It does no I/O.
 //! - `store`: each player's progress, and its scripts.
-//! - `courier`: pays a claimed reward through the ledger.
+//! - `courier`: pays a claimed reward through the ledger, and pushes progress.
 
 mod book;
 mod courier;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 use nythros_content::ContentConfig;
 use nythros_once::{Outbox, Retention};
 use nythros_proto::quest::quest_service_server::QuestServiceServer;
-use nythros_serving::{ClientConfig, Host, Starting};
+use nythros_serving::{ClientConfig, Herald, Host, Starting};
 use nythros_storage::{Acknowledge, Buckets, RedisConfig, Store};
 
 use crate::{book::QuestBook, courier::Paymaster, store::Quests};
@@ -29,6 +29,9 @@ pub struct Config {
     /// The auction-ledger service, as host:port
     #[arg(long, env = "NYTHROS_LEDGER_SERVICE")]
     ledger_service: String,
+    /// The social service, as host:port
+    #[arg(long, env = "NYTHROS_SOCIAL_SERVICE")]
+    social_service: String,
     #[command(flatten)]
     content: ContentConfig,
     #[command(flatten)]
@@ -40,7 +43,10 @@ pub struct Config {
 pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
     Box::pin(async move {
         let book = QuestBook::new(config.content.load()?);
-        let paymaster = Arc::new(Paymaster(config.client.connect("auction-ledger", &config.ledger_service)?));
+        let paymaster = Arc::new(Paymaster {
+            ledger: config.client.connect("auction-ledger", &config.ledger_service)?,
+            herald: Herald::start(config.client.connect("social", &config.social_service)?),
+        });
         let store = Store::open(&config.redis, "quest", FORMAT_VERSION, Acknowledge::AfterReplicas).await?;
         let buckets = Buckets::new(&store, "quest", |shard| {
             Outbox::start(

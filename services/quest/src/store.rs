@@ -7,7 +7,7 @@ use std::{
 
 use nythros_once::{Op, Outbox, Retention};
 use nythros_storage::{Buckets, Script, Shard, decode};
-use nythros_types::{ContentId, PlayerId, Progress, Refusal, Stack, random_hex};
+use nythros_types::{ContentId, PlayerId, Progress, Refusal, Stack, now_ms, random_hex};
 
 use crate::{
     book::{QuestBook, States},
@@ -18,10 +18,12 @@ use crate::{
 /// The outbox's one destination.
 pub const LEDGER: &str = "ledger";
 
-static REPORT: LazyLock<Script> =
-    LazyLock::new(|| nythros_once::script(&[], include_str!("../lua/report.lua"), QuestError::decode));
-static CLAIM: LazyLock<Script> =
-    LazyLock::new(|| nythros_once::script(&[], include_str!("../lua/claim.lua"), QuestError::decode));
+static REPORT: LazyLock<Script> = LazyLock::new(|| script(include_str!("../lua/report.lua")));
+static CLAIM: LazyLock<Script> = LazyLock::new(|| script(include_str!("../lua/claim.lua")));
+
+fn script(body: &str) -> Script {
+    nythros_once::script(&[include_str!("../lua/progress.lua")], body, QuestError::decode)
+}
 
 pub struct Quests {
     pub book: QuestBook,
@@ -51,25 +53,23 @@ impl Quests {
         uid: &PlayerId,
         progress: &[Progress],
     ) -> Result<Vec<String>, Refusal> {
-        let (shard, key) = self.locate(uid);
-        op.run(shard, &REPORT, &[&key], &self.book.plan(progress)).await
+        let now = now_ms();
+        let (events, chains, periods) = self.book.plan(progress, now);
+        self.buckets
+            .of(uid)
+            .commit(op, &REPORT, &[&self.locate(uid).1], &(uid, now, events, chains, periods))
+            .await
     }
 
     pub async fn reward(&self, op: &Op, uid: &PlayerId, id: &ContentId) -> Result<Vec<Stack>, Refusal> {
         let quest = self.book.content.quests.get(id);
-        let rewards = quest.map(|quest| self.book.content.rewards(quest)).unwrap_or_default();
+        let rewards = quest.map(|quest| self.book.content.stacks(&quest.rewards)).unwrap_or_default();
         // Drawn afresh, since a reset lets the same player earn the same quest again.
-        let payment =
-            Effect::Pay { op_key: format!("{id}:{}", random_hex::<16>()), uid: uid.clone(), rewards };
-        let outbox = self.buckets.of(uid);
-        outbox
-            .commit(
-                op,
-                &CLAIM,
-                &[&self.locate(uid).1, &outbox.key(LEDGER)],
-                &(id, quest.map(|quest| quest.required), payment),
-            )
-            .await
+        let op_key = format!("{id}:{}", random_hex::<16>());
+        let payment = Effect::Pay { op_key, uid: uid.clone(), quest: id.clone(), rewards };
+        let (outbox, now) = (self.buckets.of(uid), now_ms());
+        let arguments = (id, quest.map(|quest| quest.required), self.book.period(id, now), now, payment);
+        outbox.commit(op, &CLAIM, &[&self.locate(uid).1, &outbox.key(LEDGER)], &arguments).await
     }
 
     /// Forgets the named quests, or all if none is named.

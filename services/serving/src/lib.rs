@@ -4,18 +4,21 @@
 //! - [`admin`]: probes and metrics over HTTP.
 //! - [`Host`]: a gRPC server with health, reflection, caller keys, deadlines and load shedding.
 //! - [`Upstream`]: a gRPC connection that spreads calls over the live copies of a service.
+//! - [`Herald`]: a service's pushes to players.
 //! - [`Extension`]: a connection to a service that the studio wrote.
 
 pub mod admin;
 mod exchange;
 mod extension;
 mod guard;
+mod herald;
 mod host;
 mod keys;
 pub mod process;
 mod upstream;
 
 pub use extension::{Extension, ExtensionConfig};
+pub use herald::Herald;
 pub use host::{Host, Reply, ServerConfig, Starting, bind, reply, service_main};
 pub use keys::{Caller, split};
 pub use upstream::{ClientConfig, Upstream, settle};

@@ -8,11 +8,13 @@ use nythros_telemetry::{
     logs::{self, LogFormat, parse_filter},
     traces,
 };
+use nythros_types::Refusal;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 /// How long open work may take to finish once the process is stopping.
 const FINISH_DEADLINE: Duration = Duration::from_secs(20);
+const CHORE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Settings that every process has.
 #[derive(Clone, Debug, clap::Args)]
@@ -50,6 +52,26 @@ impl Lifecycle {
     /// Runs background work until the process is stopping.
     pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+
+    /// Does a chore each second until the process is stopping, and at once again while it says that more is due.
+    pub fn keep_up<F>(&self, what: &'static str, mut chore: impl FnMut() -> F + Send + 'static)
+    where
+        F: Future<Output = Result<bool, Refusal>> + Send,
+    {
+        self.spawn(async move {
+            let mut outcome = Ok(false);
+            loop {
+                if outcome != Ok(true) {
+                    tokio::time::sleep(CHORE_INTERVAL).await;
+                }
+                let was_failing = outcome.is_err();
+                outcome = chore().await;
+                if let (Err(cause), false) = (&outcome, was_failing) {
+                    tracing::warn!(%cause, "cannot {what}; retrying");
+                }
+            }
+        });
     }
 
     /// Stops, and waits for the tracked tasks.

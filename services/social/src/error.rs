@@ -19,6 +19,7 @@ nythros_types::refusals! {
         UnknownScope = (InvalidArgument, "unknown_scope", "unknown scope"),
         ChannelUnknown = (NotFound, "channel_unknown", "the sender is not in that channel"),
         RateLimited = (ResourceExhausted, "rate_limited", "the player has sent too many messages to the world"),
+        TooManyMails = (ResourceExhausted, "too_many_mails", "the player has sent too many mails"),
         NotInTeam = (NotFound, "not_in_team", "the sender has no team"),
         NotInGuild = (NotFound, "not_in_guild", "the sender has no guild"),
         TargetOffline = (NotFound, "target_offline", "the target has no gateway, chat or team socket open"),

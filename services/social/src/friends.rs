@@ -9,7 +9,6 @@ use tonic::Request;
 
 use crate::{
     Social,
-    error::SocialError,
     roll::{Order, players_per_page},
 };
 
@@ -29,14 +28,7 @@ impl Social {
         let (uid, target) = (PlayerId::parse("uid", uid)?, PlayerId::parse("target_uid", target_uid)?);
         let keys_of = |uid| [FRIENDS, RECEIVED, SENT].map(|name| self.graph.shard.key_of(name, uid));
         let (keys, arguments) = ([keys_of(&uid), keys_of(&target)], (&uid, &target));
-        loop {
-            match self.graph.run(script, keys.as_flattened(), &arguments).await {
-                Err(refusal) if refusal.is(SocialError::PlayerNotFound) => {
-                    Box::pin(self.confirm_exists(&target)).await?
-                }
-                outcome => return outcome,
-            }
-        }
+        self.run_on_player(script, keys.as_flattened(), &arguments, &target).await
     }
 }
 

@@ -14,6 +14,7 @@
 //! | `chat:<group>`, `chat-id` | a history, see `lua/chat/shared.lua`; the last message id |
 //! | `unread:<uid>`, `kept:<uid>` | sender → messages kept while the player was offline, and the room that they take |
 //! | `world-chat:<uid>` | when the player's allowance of world chat is whole again |
+//! | `mails-sent:<uid>` | how many mails the player has sent in this minute |
 //! | `feed` | the stream for game servers |
 
 use nythros_storage::{Script, Shard};
@@ -79,6 +80,8 @@ scripts! {
     confirm: writing [] "profile/confirm",
     mute: writing [] "profile/mute",
     push: writing [] "push",
+    notify: writing [] "notify",
+    admit_mail: writing ["chat/shared"] "admit_mail",
     publish_equipment: writing [] "publish_equipment",
     team_invite: writing ["team/shared"] "team/invite",
     team_accept: writing ["team/shared"] "team/accept",

@@ -54,6 +54,9 @@ pub struct Config {
     /// The auth-token service, as host:port
     #[arg(long, env = "NYTHROS_AUTH_SERVICE")]
     auth_service: String,
+    /// Mails a minute that one player may send. 0 is no limit
+    #[arg(long, env = "NYTHROS_PLAYER_MAIL_RATE", default_value_t = 30)]
+    player_mail_rate: u16,
     #[command(flatten)]
     chat: chat::ChatConfig,
     #[command(flatten)]
@@ -82,6 +85,7 @@ struct Social {
     content: Arc<Content>,
     auth: Upstream,
     login: LoginConfig,
+    player_mail_rate: u16,
     filter: filter::Filter,
     courier: chat::Courier,
     lifecycle: Lifecycle,
@@ -104,6 +108,7 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
             content,
             auth,
             login: config.login,
+            player_mail_rate: config.player_mail_rate,
             filter,
             courier,
             lifecycle: host.lifecycle.clone(),

@@ -5,11 +5,14 @@ use nythros_proto::{
     moderation::{moderation_service_server::ModerationService, *},
 };
 use nythros_serving::{Reply, reply};
-use nythros_types::{PlayerId, Refusal, Sanction};
+use nythros_types::{Letter, PlayerId, Refusal, Sanction};
 use serde::Deserialize;
 use tonic::Request;
 
-use crate::Social;
+use crate::{Social, error::SocialError, filter::Field};
+
+const MAIL_TITLE: Field = Field { name: "title", max_chars: Letter::MAX_TITLE_CHARS, context: "mail" };
+const MAIL_BODY: Field = Field { name: "body", max_chars: Letter::MAX_PLAYER_BODY_CHARS, context: "mail" };
 
 impl Social {
     async fn set_mute(&self, uid: String, mute: Option<&Sanction>) -> Result<(), Refusal> {
@@ -64,6 +67,23 @@ impl ModerationService for Social {
             .map_err(Refusal::from)?;
         let mute = player.and_then(|player| player.mute).filter(Sanction::is_in_force);
         reply(GetSanctionsResponse { ban: account.into_inner().ban, mute: mute.map(Into::into) })
+    }
+
+    async fn screen_mail(&self, request: Request<ScreenMailRequest>) -> Reply<ScreenMailResponse> {
+        let ScreenMailRequest { uid, to_uid, title, body } = request.into_inner();
+        let (uid, target) = (PlayerId::parse("uid", uid)?, PlayerId::parse("to_uid", to_uid)?);
+        let (keys, arguments) =
+            ([self.graph.shard.key_of("mails-sent", &uid)], (&uid, &target, self.player_mail_rate));
+        let mute: Option<Sanction> =
+            self.run_on_player(&self.graph.scripts.admit_mail, &keys, &arguments, &target).await?;
+        if let Some(mute) = mute {
+            return Err(mute.explain(SocialError::Muted).into());
+        }
+        let (title, body) = tokio::try_join!(
+            self.filter.screen(&uid, MAIL_TITLE, title),
+            self.filter.screen(&uid, MAIL_BODY, body)
+        )?;
+        reply(ScreenMailResponse { title, body })
     }
 
     async fn reset_password(&self, request: Request<ResetPasswordRequest>) -> Reply<ResetPasswordResponse> {

@@ -5,7 +5,9 @@ use nythros_proto::{
     profile::{profile_service_server::ProfileService, *},
 };
 use nythros_serving::{Reply, reply};
+use nythros_storage::Script;
 use nythros_types::{PlayerId, Refusal, check_length};
+use serde::{Serialize, de::DeserializeOwned};
 use tonic::Request;
 
 use crate::{
@@ -30,6 +32,23 @@ impl Social {
         let cards: Vec<Option<String>> =
             shard.popular_read(redis::cmd("HMGET").arg(shard.key("cards")).arg(uids)).await?;
         Ok(cards.into_iter().map(|card| name_on(&card.unwrap_or_default())).collect())
+    }
+
+    /// Runs a script that is refused if `target` does not exist.
+    pub async fn run_on_player<T: DeserializeOwned>(
+        &self,
+        script: &Script,
+        keys: &[String],
+        arguments: &impl Serialize,
+        target: &PlayerId,
+    ) -> Result<T, Refusal> {
+        loop {
+            match self.graph.run(script, keys, arguments).await {
+                Err(refusal) if refusal.is(SocialError::PlayerNotFound) => {}
+                outcome => return outcome,
+            }
+            Box::pin(self.confirm_exists(target)).await?;
+        }
     }
 
     /// For a request that did not find its target: social knows only those who have logged in, and the

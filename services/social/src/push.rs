@@ -14,7 +14,9 @@ const MAX_PAYLOAD_BYTES: usize = 64 << 10;
 const RESERVED_TYPES: &str = "auth_ok auth_failed error map:entered map:joined map:error chat:message chat:error \
     chat:ok chat:resync account:ok account:error team:ok team:error team:notify guild:ok guild:joined guild:left \
     guild:error guild:notify friend:ok friend:error friend:notify friend:presence leaderboard:rows \
-    leaderboard:ranked mail:new";
+    leaderboard:ranked leaderboard:seasons mail:new mail:list mail:claimed economy:result economy:changed \
+    auction:notify item:added quest:rows quest:result quest:progress";
+const MAX_NOTICES: usize = 1_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,6 +47,27 @@ impl PushService for Social {
         }
         self.publish(audience, format!("{frame_type}\n{}", parse_payload(&payload_json)?), false).await?;
         reply(PushResponse {})
+    }
+
+    async fn notify(&self, request: Request<NotifyRequest>) -> Reply<NotifyResponse> {
+        let (notices, shard) = (request.into_inner().notices, &self.graph.shard);
+        if !(1..=MAX_NOTICES).contains(&notices.len()) {
+            return Err(Refusal::invalid(format!("notices must hold 1 to {MAX_NOTICES} entries")).into());
+        }
+        // Cards are far cheaper to read than players, and tell who is offline.
+        let uids: Vec<&str> = notices.iter().map(|notice| notice.uid.as_str()).collect();
+        let cards: Vec<Option<String>> =
+            shard.query(redis::cmd("HMGET").arg(shard.key("cards")).arg(uids)).await?;
+        let mut pushes = Vec::new();
+        for (Notice { uid, r#type, payload_json }, card) in notices.into_iter().zip(cards) {
+            if card.is_some_and(|card| card.starts_with('1')) {
+                pushes.push((uid, format!("{}\n{}", FrameType::parse("type", r#type)?, payload_json)));
+            }
+        }
+        if !pushes.is_empty() {
+            self.graph.run::<()>(&self.graph.scripts.notify, &[], &(pushes,)).await?;
+        }
+        reply(NotifyResponse {})
     }
 
     async fn announce_mail(&self, request: Request<AnnounceMailRequest>) -> Reply<AnnounceMailResponse> {

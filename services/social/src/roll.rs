@@ -37,12 +37,8 @@ impl Order {
             Self::ByUid => PlayerId::parse("cursor", cursor).is_ok(),
             Self::ByArrival => cursor.parse::<u64>().is_ok(),
         };
-        if is_valid || cursor.is_empty() { Ok(()) } else { Err(bad_cursor()) }
+        if is_valid || cursor.is_empty() { Ok(()) } else { Err(Refusal::bad_cursor()) }
     }
-}
-
-pub fn bad_cursor() -> Refusal {
-    Refusal::invalid("cursor must be the next cursor of an earlier page")
 }
 
 pub fn players_per_page(limit: u32) -> Result<u32, Refusal> {

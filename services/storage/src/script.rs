@@ -7,13 +7,14 @@
 use nythros_types::Refusal;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::fault;
+use crate::{fault, node::Sharing};
 
 const PRELUDE: &str = include_str!("../lua/prelude.lua");
 
 pub struct Script {
     pub(crate) source: String,
     pub(crate) hash: String,
+    pub(crate) sharing: Sharing,
     refusals: fn(&str) -> Option<Refusal>,
 }
 
@@ -25,6 +26,11 @@ impl Script {
 
     pub fn reading(includes: &[&str], body: &str, refusals: fn(&str) -> Option<Refusal>) -> Self {
         Self::assemble(" flags=no-writes", includes, body, "run", refusals)
+    }
+
+    /// A read that many callers make alike. Those who wait together share one run.
+    pub fn popular(includes: &[&str], body: &str, refusals: fn(&str) -> Option<Refusal>) -> Self {
+        Self { sharing: Sharing::WithEqualReads, ..Self::reading(includes, body, refusals) }
     }
 
     /// `runner` names a Lua function, from the prelude or an include, that is handed the body.
@@ -39,7 +45,8 @@ impl Script {
             "#!lua{flags}\n{PRELUDE}{}return {runner}(function(...)\n{body}end)\n",
             includes.concat()
         );
-        Self { hash: redis::Script::new(&source).get_hash().to_owned(), source, refusals }
+        let hash = redis::Script::new(&source).get_hash().to_owned();
+        Self { hash, source, sharing: Sharing::Alone, refusals }
     }
 
     /// Decodes what the prelude's `run` made.

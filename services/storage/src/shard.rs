@@ -80,7 +80,7 @@ impl Shard {
             command.arg(verb).arg(code).arg(keys.len()).arg(keys).arg(&arguments).arg(extra);
             command
         };
-        let reply = match self.send(|| command("EVALSHA", &script.hash), Sharing::Alone).await {
+        let reply = match self.send(|| command("EVALSHA", &script.hash), script.sharing).await {
             Err(NodeError::Server(error)) if error.code() == "NOSCRIPT" => {
                 self.send(|| command("EVAL", &script.source), Sharing::Alone).await
             }

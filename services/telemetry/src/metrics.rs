@@ -75,9 +75,11 @@ pub enum Queue {
     Redis,
     PubSub,
     WorldLink,
+    /// A service's pushes, on their way to social.
+    Notices,
 }
 
-const QUEUE_NAMES: [&str; 6] = ["socket", "accept", "calls", "redis", "pubsub", "world_link"];
+const QUEUE_NAMES: [&str; 7] = ["socket", "accept", "calls", "redis", "pubsub", "world_link", "notices"];
 
 impl Metrics {
     fn new() -> Self {

@@ -54,6 +54,11 @@ impl Asset {
         id
     }
 
+    pub fn times(self, count: i64) -> proto::Stack {
+        let (item_id, currency) = self.into_fields();
+        proto::Stack { item_id, currency, count }
+    }
+
     /// The `item_id` and `currency` fields of a message, one of which is empty.
     pub fn into_fields(self) -> (String, String) {
         match self {
@@ -126,8 +131,7 @@ impl Stack {
 
 impl From<Stack> for proto::Stack {
     fn from(Stack(asset, count): Stack) -> Self {
-        let (item_id, currency) = asset.into_fields();
-        Self { item_id, currency, count: count.0 }
+        asset.times(count.0)
     }
 }
 
@@ -141,12 +145,16 @@ pub enum Slot {
 }
 
 impl Slot {
-    pub fn parse(text: &str) -> Result<Self, Refusal> {
-        match text {
-            "weapon" => Ok(Self::Weapon),
-            "armor" => Ok(Self::Armor),
-            "accessory" => Ok(Self::Accessory),
-            _ => Err(Refusal::invalid("slot must be weapon, armor or accessory")),
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Weapon => "weapon",
+            Self::Armor => "armor",
+            Self::Accessory => "accessory",
         }
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Refusal> {
+        let named = [Self::Weapon, Self::Armor, Self::Accessory].into_iter().find(|slot| slot.name() == text);
+        named.ok_or(Refusal::invalid("slot must be weapon, armor or accessory"))
     }
 }

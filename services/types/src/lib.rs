@@ -16,7 +16,7 @@ use std::net::{IpAddr, Ipv6Addr};
 
 pub use goods::{Amount, Asset, Slot, Stack};
 pub use ids::{AuctionId, BoardId, ChannelId, ContentId, FrameType, GuildId, MailId, PlayerId, TeamId};
-pub use letter::Letter;
+pub use letter::{Letter, LetterError};
 pub use progress::{Progress, QuestKind};
 pub use refusal::{Refusal, check_length, page_size};
 pub use sanction::Sanction;

@@ -40,6 +40,10 @@ impl Refusal {
         Self::new(Code::InvalidArgument, INVALID_ARGUMENT, message)
     }
 
+    pub fn bad_cursor() -> Self {
+        Self::invalid("cursor must be the next cursor of an earlier page")
+    }
+
     pub fn rate_limited(message: &'static str) -> Self {
         Self::new(Code::ResourceExhausted, RATE_LIMITED, message)
     }

@@ -124,9 +124,8 @@ impl Services {
                 (vec![stack.into()], progress)
             }
         };
-        ledger
-            .grant(GrantRequest { op_key: op_key.to_owned(), uid, items, progress: vec![progress.into()] })
-            .await?;
+        let (op_key, reason) = (op_key.to_owned(), "pickup".to_owned());
+        ledger.grant(GrantRequest { op_key, uid, items, progress: vec![progress.into()], reason }).await?;
         Ok(Outcome::Done)
     }
 }

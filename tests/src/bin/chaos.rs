@@ -18,6 +18,8 @@ async fn main() -> anyhow::Result<()> {
         [Outcome::Done, Outcome::Refused, Outcome::Unknown].map(|outcome| report.history.total(outcome));
     println!("operations: {done} acknowledged, {refused} refused or not done, {unknown} left unknown");
     println!("changes to teams, guilds and friends: {}", report.social_changes);
+    println!("journal entries: {}", report.kinds.values().sum::<usize>());
+    report.kinds.iter().for_each(|(kind, count)| println!("{count:8} {kind}"));
     println!("faults: {}", report.faults.values().sum::<usize>());
     report.faults.iter().for_each(|(kind, count)| println!("{count:8} {kind}"));
     report.findings.iter().take(MAX_FINDINGS_SHOWN).for_each(|finding| println!("{finding}"));

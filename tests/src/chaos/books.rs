@@ -1,13 +1,14 @@
 //! Checks the journal against the history, and what is stored against the journal.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use nythros_proto::ledger::{JournalEntry, ListJournalRequest, ledger_service_client::LedgerServiceClient};
 
 use super::{
-    Run,
+    Run, arena,
+    dealing::FLEETING,
     history::{Movement, describe},
-    trading::letter_box,
+    trading::{FEE_PERCENT, letter_box},
 };
 use crate::{json, text};
 
@@ -19,6 +20,11 @@ struct Replay {
     holdings: HashMap<[String; 3], i64>,
     /// The owner of each parcel that was ever packed.
     parcels: HashMap<String, String>,
+    /// The last bidder on each listing.
+    bidders: HashMap<String, String>,
+    /// The gifts that expire.
+    fleeting: HashSet<String>,
+    kinds: BTreeMap<String, usize>,
     findings: Vec<String>,
 }
 
@@ -34,12 +40,41 @@ impl Replay {
             if *held < 0 || *held != moved.after {
                 self.findings.push(format!("the journal adds up to {held} at {entry:?}"));
             }
-            if moved.place == "parcel" {
-                self.parcels.insert(moved.holder.clone(), entry.uid.clone());
+            match (moved.place.as_str(), moved.change > 0) {
+                ("parcel", true) if entry.reason == FLEETING => self.fleeting.extend([moved.holder.clone()]),
+                ("parcel", true) if entry.caller != "leaderboard" => {
+                    let owner = if entry.kind == "player_mail" { &entry.players[1] } else { &entry.uid };
+                    self.parcels.insert(moved.holder.clone(), owner.clone());
+                }
+                ("bid", _) => self.follow_bid(entry, moved),
+                _ => {}
             }
         }
-        let key = if entry.caller == "dev" { &entry.op_key } else { "~" };
+        *self.kinds.entry(entry.kind.clone()).or_default() += 1;
+        // Nobody asks for these. A second of any would leave a negative count, or a second mail.
+        if matches!(entry.caller.as_str(), "ledger:clock" | "leaderboard") {
+            return;
+        }
+        let key = if entry.caller == "quest" || entry.op_key.starts_with('~') { "~" } else { &entry.op_key };
         self.effects.push(format!("{key} {}", describe(&entry.kind, &entry.uid, &movements)));
+    }
+
+    /// A bid that leaves escrow goes back to its bidder, or less the fee to the seller of what they won.
+    fn follow_bid(&mut self, entry: &JournalEntry, moved: &nythros_proto::ledger::Movement) {
+        if moved.change > 0 {
+            self.bidders.insert(moved.holder.clone(), entry.uid.clone());
+            return;
+        }
+        let (bidder, bid) = (&self.bidders[&moved.holder], -moved.change);
+        let is_paid = |is_bidder: bool, amount: i64| {
+            let mut payments = entry.movements.iter().filter(|paid| paid.place == "balance");
+            payments.any(|paid| (paid.holder == *bidder) == is_bidder && paid.change == amount)
+        };
+        let is_right = match entry.kind.as_str() {
+            "settle" => entry.uid == *bidder && is_paid(false, bid - bid * FEE_PERCENT / 100),
+            _ => entry.uid == *bidder || is_paid(true, bid),
+        };
+        self.findings.extend((!is_right).then(|| format!("the bid of {bidder} went astray in {entry:?}")));
     }
 
     fn held(&self, place: &str, holder: &str, asset: &str) -> i64 {
@@ -47,8 +82,10 @@ impl Replay {
     }
 }
 
-pub async fn check(run: &Run) -> Vec<String> {
+/// Gives the findings, and how many journal entries there are of each kind.
+pub async fn check(run: &Run) -> (Vec<String>, BTreeMap<String, usize>) {
     let (mut ledger, mut replay) = (LedgerServiceClient::new(run.rig.upstream("ledger")), Replay::default());
+    replay.findings = arena::check(run, &mut replay.effects).await;
     let mut after = String::new();
     loop {
         let page =
@@ -67,9 +104,12 @@ pub async fn check(run: &Run) -> Vec<String> {
         .keys()
         .filter(|id| !run.deletions.borrow().contains_key(*id) || replay.held("parcel", id, "sword") > 0);
     let mut findings: Vec<String> = lost.map(|id| format!("the parcel {id} has no mail")).collect();
+    let unburned = replay.fleeting.iter().filter(|id| replay.held("parcel", id, "sword") > 0);
+    let unsettled = replay.bidders.keys().filter(|id| replay.held("listing", id, "sword") > 0);
+    findings.extend(unburned.chain(unsettled).map(|id| format!("{id} did not end when its time was up")));
     let audit = run.rig.call("ledger.v1.LedgerService/Audit", json!({})).await;
     findings.extend((audit["balanced"] != true).then(|| format!("the audit does not balance: {audit}")));
-    [findings, replay.findings, run.history.borrow().check(replay.effects)].concat()
+    ([findings, replay.findings, run.history.borrow().check(replay.effects)].concat(), replay.kinds)
 }
 
 async fn check_holdings(run: &Run, uid: &str, replay: &mut Replay) {

@@ -53,8 +53,8 @@ pub async fn inflict(run: &Run) {
 /// `nythros dev` starts a process again when it ends.
 fn in_process<'a>(run: &'a Run, dice: &mut StdRng, length: Duration) -> Fault<'a> {
     let mut processes = run.rig.realm.all_processes();
-    // The workload makes no use of these.
-    processes.retain(|process| !matches!(process.name.as_str(), "gateway" | "leaderboard"));
+    // The workload makes no use of it.
+    processes.retain(|process| process.name != "gateway");
     let (kind, signal) =
         *[("kill -9", SIGKILL), ("kill -9", SIGKILL), ("restart", SIGTERM), ("freeze", SIGSTOP)]
             .choose(dice)
@@ -71,8 +71,7 @@ fn in_process<'a>(run: &'a Run, dice: &mut StdRng, length: Duration) -> Fault<'a
 }
 
 fn in_link<'a>(run: &'a Run, dice: &mut StdRng, length: Duration) -> Fault<'a> {
-    let links: Vec<_> = run.rig.links.iter().filter(|link| link.name != "leaderboard").collect();
-    let (link, delay) = (*links.choose(dice).unwrap(), Condition::Delayed(length / 4));
+    let (link, delay) = (run.rig.links.choose(dice).unwrap(), Condition::Delayed(length / 4));
     let (kind, condition) =
         *[("delayed replies", delay), ("swallowed replies", Condition::Deaf), ("cut link", Condition::Cut)]
             .choose(dice)

@@ -56,10 +56,16 @@ pub type Movement<'a> = (&'a str, &'a str, &'a str, i64);
 
 /// The signature of a change in the ledger, after its op key.
 pub fn describe(kind: &str, uid: &str, movements: &[Movement]) -> String {
-    // What these move depends on what was worn.
-    let movements = if matches!(kind, "equip" | "unequip") { &[] } else { movements };
+    let is_foreseen = |&&(place, _, _, change): &&Movement| match kind {
+        // What these move depends on what was worn.
+        "equip" | "unequip" => false,
+        // And the rest of this on the bid before.
+        "bid" => place == "bid" && change > 0,
+        _ => true,
+    };
     let mut parts: Vec<String> = movements
         .iter()
+        .filter(is_foreseen)
         .map(|&(place, holder, asset, change)| {
             // The id of a new listing or parcel is not known beforehand.
             let is_new = matches!(place, "listing" | "parcel") && change > 0;

@@ -9,7 +9,7 @@ use super::{Run, history::Outcome};
 use crate::{Client, Value, json};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
-const SHARE_OF_TRADING: f64 = 0.85;
+
 const SHARE_OF_FRAMES: f64 = 0.4;
 /// After each failure, the chance that a caller stops retrying.
 const GIVING_UP: f64 = 0.1;
@@ -33,9 +33,11 @@ impl<'a> Player<'a> {
 
     pub async fn play(mut self) -> Self {
         while !self.run.is_over.get() {
-            match self.dice.random_bool(SHARE_OF_TRADING) {
-                true => self.trade().await,
-                false => self.mingle().await,
+            match self.dice.random_range(0..100) {
+                0..65 => self.trade().await,
+                65..82 => self.deal().await,
+                82..87 => self.compete().await,
+                _ => self.mingle().await,
             }
         }
         self
@@ -121,6 +123,21 @@ impl<'a> Player<'a> {
             tokio::time::sleep(RETRY_PAUSE).await;
         }
         Some((outcome, reply.payload))
+    }
+
+    /// Sends a frame under one op key until there is a verdict, or the client gives up.
+    pub async fn insist_by_frame(&mut self, kind: &str, payload: Value) -> (Outcome, Value) {
+        let mut outcome = Outcome::Refused;
+        loop {
+            match self.send("chat", kind, payload.clone()).await {
+                Some((Outcome::Unknown, _)) => outcome = Outcome::Unknown,
+                Some((verdict, reply)) if reply["code"] != 503 => return (verdict, reply),
+                _ => {}
+            }
+            if self.dice.random_bool(GIVING_UP) {
+                return (outcome, Value::Null);
+            }
+        }
     }
 
     async fn connect(&mut self, role: &str) -> Option<Client> {

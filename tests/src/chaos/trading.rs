@@ -8,6 +8,8 @@ use super::{
 };
 use crate::{Value, json, text};
 
+pub const FEE_PERCENT: i64 = 3;
+
 #[derive(Clone)]
 pub struct Lot {
     id: String,
@@ -22,7 +24,11 @@ pub fn letter_box(uid: &str) -> String {
 }
 
 /// What a request would do in the ledger: the journal's kind, for whom, and the movements.
-struct Effect<'a>(&'a str, &'a str, &'a [Movement<'a>]);
+pub struct Effect<'a>(pub &'a str, pub &'a str, pub &'a [Movement<'a>]);
+
+fn fits_map_line(kind: &str, payload: &Value) -> bool {
+    !matches!(kind, "auction:bid" | "mail:send") && payload.get("startingBid").is_none()
+}
 
 impl Player<'_> {
     pub async fn trade(&mut self) {
@@ -94,7 +100,7 @@ impl Player<'_> {
     }
 
     /// Asks by the frame or by the call, and notes the outcome.
-    async fn change(
+    pub async fn change(
         &mut self,
         Effect(kind, uid, movements): Effect<'_>,
         method: &str,
@@ -103,7 +109,14 @@ impl Player<'_> {
     ) -> (Outcome, Value) {
         let mut key = "~".to_owned();
         let sent = match frame.filter(|_| self.prefers_frame()) {
-            Some((kind, payload)) => self.send("map", kind, payload).await,
+            Some((kind, payload)) if fits_map_line(kind, &payload) && self.dice.random() => {
+                self.send("map", kind, payload).await
+            }
+            Some((kind, mut payload)) => {
+                key = self.next_key();
+                payload["opKey"] = key.as_str().into();
+                Some(self.insist_by_frame(kind, payload).await)
+            }
             None => None,
         };
         let (outcome, reply) = match sent {
@@ -143,7 +156,7 @@ impl Player<'_> {
             ("listing", &*id, "sword", -count),
             ("parcel", "", "sword", count),
             ("balance", uid, "coin", -price),
-            ("balance", &seller, "coin", price),
+            ("balance", &seller, "coin", price - price * FEE_PERCENT / 100),
         ];
         let (mut request, frame) =
             (json!({"uid": uid, "auction_id": id}), json!({"auctionId": id, "price": price}));

@@ -77,7 +77,7 @@ async fn no_frame_acts_as_another_uid() {
         state.push(realm.call("profile.v1.ProfileService/GetNames", json!({"uids": ["victim"]})).await);
         state.push(realm.call("guild.v1.GuildService/GetGuild", json!({"guild_id": "g"})).await);
         for read in [
-            "ledger.v1.LedgerService/GetBalance",
+            "ledger.v1.LedgerService/GetHoldings",
             "ledger.v1.InventoryService/GetBag",
             "ledger.v1.InventoryService/GetEquipment",
             "mail.v1.MailService/List",
@@ -100,7 +100,7 @@ async fn no_frame_acts_as_another_uid() {
         "teamId": team["teamId"], "guildId": "g", "notice": "n", "role": "officer", "scope": "private", "content": "c",
         "mapId": "map-2", "channelId": "ch-1", "itemId": "sword", "slot": "weapon", "count": 1, "price": 9,
         "auctionId": lot["auction_id"], "mailId": mail["mail_id"], "questId": "kill_wolves", "npcId": "npc-elder",
-        "name": "Impostor", "open": true, "username": "u", "password": "long enough",
+        "toUid": "mate", "amount": 9, "all": true, "name": "Impostor", "open": true, "username": "u", "password": "long enough",
     });
     let coded: Vec<&str> =
         (0..=u8::MAX).filter_map(vocabulary::frame_name).filter(|kind| *kind != "logout").collect();
@@ -118,7 +118,7 @@ async fn no_frame_acts_as_another_uid() {
         assert_eq!(listed.get("uids").or(listed.get("mailIds")), Some(&json!([])));
     }
     assert_eq!(state().await, before);
-    assert_eq!(realm.balance("impostor").await, 1);
+    assert_eq!(realm.balance("impostor").await, 2, "a deposit on each line");
     assert_eq!(mate.expect("chat:message", json!({})).await["fromUid"], "impostor");
 }
 

@@ -9,6 +9,9 @@ async fn a_minute_of_faults_loses_and_doubles_nothing() {
     let options = Options::parse_from("chaos --players 8 --faults 50 --operations 1000".split(' '));
     let report = chaos::run(options, |_| {}).await;
     assert_eq!(report.findings, [""; 0]);
+    for kind in ["bid", "expire", "expire_parcel", "exchange", "player_mail"] {
+        assert!(report.kinds.contains_key(kind), "no {kind} among {:?}", report.kinds);
+    }
     assert!(report.social_changes > 0 && report.history.total(Outcome::Refused) > 0);
 }
 

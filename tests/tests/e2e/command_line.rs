@@ -44,14 +44,14 @@ async fn a_bad_start_ends_in_one_line_that_says_what_to_do() {
             &["NYTHROS_ACCOUNTS", "uid=password"],
         );
     }
-    fails_in_one_line(&mut program("nythros-leaderboard"), &["--keys", "--redis-url"]);
+    fails_in_one_line(&mut program("nythros-auth-token"), &["--keys", "--redis-url"]);
     fails_in_one_line(
         program("nythros").args(["audit", "--address", "127.0.0.1:1"]),
         &["unreachable", "--address"],
     );
 
     let service = || {
-        let mut command = program("nythros-leaderboard");
+        let mut command = program("nythros-auth-token");
         command.args([
             "--listen=127.0.0.1:0",
             "--keys=a:operator:hunter2",
@@ -66,7 +66,7 @@ async fn a_bad_start_ends_in_one_line_that_says_what_to_do() {
         fails_in_one_line(&mut service(), &[&format!("{setting} {weak}"), &format!("{setting} {strong}")]);
         realm.redis::<()>(&["CONFIG", "SET", setting, strong]);
     }
-    realm.redis::<()>(&["SET", "nythros:{nythros.boards}:format", "99"]);
+    realm.redis::<()>(&["SET", "nythros:{nythros.auth}:format", "99"]);
     fails_in_one_line(&mut service(), &["format 99"]);
 }
 

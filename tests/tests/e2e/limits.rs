@@ -75,6 +75,16 @@ async fn texts_lists_and_pages() {
         ("mail.v1.MailService/Send", 200, &|n| json!({"to_uid": "a", "title": letters(n)})),
         ("mail.v1.MailService/Send", 10_000, &|n| json!({"to_uid": "a", "body": letters(n)})),
         ("mail.v1.MailService/Send", 100, &|n| json!({"to_uid": "a", "attachments": bones(n)})),
+        ("ledger.v1.LedgerService/ListHistory", 200, &|n| json!({"uid": "a", "limit": n})),
+        ("ledger.v1.LedgerService/Deposit", 200, &|n| json!({"uid": "a", "amount": 1, "reason": letters(n)})),
+        (
+            "ledger.v1.LedgerService/Exchange",
+            100,
+            &|n| json!({"parties": Value::from_iter((0..n).map(|uid| json!({"uid": uid.to_string(), "give": bones(10)})))}),
+        ),
+        ("auction.v1.AuctionService/Browse", 1_000, &|n| json!({"limit": n})),
+        ("auction.v1.AuctionService/ListSales", 1_000, &|n| json!({"item_id": "bone", "limit": n})),
+        ("leaderboard.v1.LeaderboardService/Around", 500, &|n| json!({"board_id": "b", "uid": "a", "n": n})),
         ("mail.v1.MailService/List", 1_000, &|n| json!({"uid": "a", "limit": n})),
         (
             "leaderboard.v1.LeaderboardService/ReportMany",
@@ -120,7 +130,7 @@ async fn collections() {
         assert_eq!(outcomes, ["ok", refusal], "{name}");
     };
 
-    for uid in ["b", "c", "x", "y", "away"] {
+    for uid in ["a", "b", "c", "x", "y", "away"] {
         realm.call("profile.v1.ProfileService/SetName", json!({"uid": uid, "name": uid})).await;
     }
     fill_social("blocks:d", 1_000);
@@ -201,12 +211,16 @@ async fn collections() {
     .await;
 
     realm.grant("a", "sword", 2).await;
-    fill("ZADD", "nythros:{nythros.ledger}:listings-by-seller", "a ", 1_000);
+    fill("ZADD", "nythros:{nythros.ledger}:listing-index", "e s:a ", 1_000);
     let lot = |_: &str| json!({"uid": "a", "item_id": "sword", "count": 1, "price": 1});
     last_fits("auction.v1.AuctionService/Sell", &lot, "too_many_listings").await;
 
     outcome(&realm, "mail.v1.MailService/Send", json!({"to_uid": "a"})).await;
-    fill("HSET", &realm.redis::<Vec<String>>(&["KEYS", "*:mails:a"])[0], "", 20_000 - 1);
+    let mailbox = realm.redis::<Vec<String>>(&["KEYS", "*:mails:a"]).remove(0);
+    fill("HSET", &mailbox, "", 10_000 - 1);
+    last_fits("mail.v1.MailService/SendAsPlayer", &|uid| json!({"uid": uid, "to_uid": "a"}), "mailbox_full")
+        .await;
+    fill("HSET", &mailbox, "", 20_000 - 2);
     last_fits("mail.v1.MailService/Send", &|_| json!({"to_uid": "a"}), "mailbox_full").await;
     let gift = json!({"to_uid": "a", "attachments": [{"item_id": "sword", "count": 1}]});
     last_fits("mail.v1.MailService/Send", &|_| gift.clone(), "ok").await;

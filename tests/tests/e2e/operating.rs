@@ -54,42 +54,55 @@ async fn parked_entries_are_listed_and_then_retried_or_discarded() {
 }
 
 #[tokio::test]
-async fn a_reward_that_the_ledger_refused_is_paid_once_the_content_has_it() {
+async fn a_rolling_change_of_content_loses_no_reward_progress_or_holding() {
     let rig = Rig::start(Setup::default(), Topology::Single, 1).await;
-    let (content, ledger) = (rig.realm.folder().join("content.toml"), "auction-ledger");
-    let restart_ledger_with = async |text: &str| {
-        let old = rig.realm.processes(ledger).remove(0);
-        std::fs::write(&content, text).unwrap();
+    let restart = async |service: &str| {
+        let old = rig.realm.processes(service).remove(0);
         old.signal(SIGTERM);
-        eventually("a new ledger", async || {
-            rig.realm.processes(ledger)[0].pid != old.pid && rig.serves().await
+        eventually("a new copy", async || {
+            rig.realm.processes(service)[0].pid != old.pid && rig.serves().await
         })
         .await;
     };
-    restart_ledger_with(&nythros_content::EXAMPLE.replace("potion", "elixir")).await;
-    let kills = json!([{"kind": "PROGRESS_KIND_KILL", "target": "wolf", "count": 2}]);
-    rig.call("quest.v1.QuestService/Report", json!({"op_key": "r", "uid": "a", "progress": kills})).await;
-    rig.call("quest.v1.QuestService/Claim", json!({"op_key": "c", "uid": "a", "quest_id": "kill_wolves"}))
+    let kill = async |target: &str| {
+        let kill = json!([{"kind": "PROGRESS_KIND_KILL", "target": target}]);
+        rig.call(
+            "quest.v1.QuestService/Report",
+            json!({"op_key": fresh_key(), "uid": "a", "progress": kill}),
+        )
         .await;
-    let list = async || rig.call("quest.v1.QuestService/ListOutboxes", json!({})).await["outboxes"][0].take();
-    eventually("it is parked", async || list().await["parked"] == 1).await;
-    let outbox = list().await;
-    assert!(text(&outbox["oldest_parked"][0]["cause"]).starts_with("unknown_item"));
+    };
+    let claim = async |id: &str| {
+        rig.outcome("quest.v1.QuestService/Claim", json!({"op_key": fresh_key(), "uid": "a", "quest_id": id}))
+            .await
+    };
+    rig.grant("a", "potion", 5).await;
+    rig.call(
+        "ledger.v1.LedgerService/Deposit",
+        json!({"op_key": "d", "uid": "a", "amount": 7, "currency": "gem"}),
+    )
+    .await;
+    tokio::join!(kill("wolf"), kill("slime"));
+    assert_eq!(claim("daily_slime").await, "ok");
 
-    restart_ledger_with(nythros_content::EXAMPLE).await;
-    let (offset, entry) =
-        (rig.realm.port_offset.to_string(), [&outbox["name"], &outbox["oldest_parked"][0]["id"]].map(text));
-    assert!(
-        program("nythros")
-            .args(["outbox", "--port-offset", &offset, "retry"])
-            .args(entry)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    // Under the new schedule, a day begins just after that claim.
+    let soon = nythros_types::now_ms() / 1_000 + 1;
+    let changed = nythros_content::EXAMPLE
+        .replace("potion", "elixir")
+        .replace("\"gem\"", "\"pearl\"")
+        .replace("at = \"05:00\", zone = \"Europe/Berlin\"", &format!("at = \"{}\"", time_of_day(soon)));
+    std::fs::write(rig.realm.folder().join("content.toml"), changed).unwrap();
+    restart("quest").await;
+    eventually("that day begins", async || nythros_types::now_ms() > soon * 1_000).await;
+    tokio::join!(kill("wolf"), kill("slime"));
+    assert_eq!([claim("kill_wolves").await, claim("daily_slime").await], ["ok", "already_claimed"]);
     eventually("the outbox empties", async || rig.is_drained().await).await;
-    assert_eq!(rig.bag("a").await, json!({"potion": 2}));
+
+    restart("auction-ledger").await;
+    let held = rig.join("chat", "a").await.ask("economy:holdings", json!({})).await.payload;
+    assert_eq!(column(&held["balances"], "itemId"), json!(["coin", "gem", "pearl"]));
+    assert_eq!(column(&held["balances"], "count"), json!([500, 7, 0]));
+    assert_eq!(rig.bag("a").await, json!({"elixir": 2, "potion": 5}));
 }
 
 #[tokio::test]

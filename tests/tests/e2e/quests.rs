@@ -77,3 +77,55 @@ async fn of_100_racing_claims_one_pays_and_a_reward_that_does_not_fit_is_mailed(
     );
     realm.assert_audit_balances().await;
 }
+
+#[tokio::test]
+async fn a_daily_quest_pushes_progress_pays_money_and_starts_over() {
+    let resets = nythros_types::now_ms() / 1_000 + 10;
+    let realm = Setup::default().edit("\"05:00\", zone = \"Europe/Berlin\"", &time_of_day(resets)).start();
+    let (mut player, daily) = (realm.join("chat", "a").await, json!({"questId": "daily_slime"}));
+    let row = async |player: &mut Client| {
+        let rows = player.ask("quest:list", json!({})).await.is("quest:rows");
+        json!(["questIds", "counts", "rewarded", "resetsAt"].map(|field| rows[field][3].clone()))
+    };
+    for day in 0..2 {
+        let next = (resets + day * 86_400) * 1_000;
+        eventually("a new day", async || row(&mut player).await == json!(["daily_slime", 0, false, next]))
+            .await;
+        player.ask("quest:claim", daily.clone()).await.is("quest:result claim not_ready");
+        let slime = json!([{"kind": "PROGRESS_KIND_KILL", "target": "slime"}]);
+        realm.call(REPORT, json!({"op_key": fresh_key(), "uid": "a", "progress": slime})).await;
+        let pushed = player.expect("quest:progress", json!({})).await;
+        assert_eq!(pushed, json!({"questId": "daily_slime", "count": 1, "required": 1, "completed": true}));
+        player.ask("quest:claim", daily.clone()).await.is("quest:result claim ok");
+        player.ask("quest:claim", daily.clone()).await.is("quest:result claim already_claimed");
+        assert_eq!(row(&mut player).await, json!(["daily_slime", 1, true, next]));
+    }
+    assert_eq!(realm.balance("a").await, 1_000);
+}
+
+#[tokio::test]
+async fn a_batch_of_reports_counts_once_and_in_each_players_order() {
+    let realm = Realm::start();
+    let event = |uid: String, kind: &str, target: &str| json!({"uid": uid, "progress": [{"kind": format!("PROGRESS_KIND_{kind}"), "target": target}]});
+    let mut reports: Vec<Value> = (0..997).map(|index| event(format!("p{index}"), "KILL", "wolf")).collect();
+    reports.extend(
+        [("COLLECT", "bone"), ("KILL", "wolf"), ("COLLECT", "bone")]
+            .map(|(kind, target)| event("p0".into(), kind, target)),
+    );
+    let send = async |reports: &[Value]| {
+        realm.try_call("quest.v1.QuestService/ReportMany", json!({"op_key": "k", "reports": reports})).await
+    };
+    let first = send(&reports).await.unwrap();
+    assert_eq!(
+        column(&first["results"], "completed_quest_ids").as_array().unwrap()[997..],
+        [json!([]), json!(["kill_wolves"]), json!(["collect_bones"])]
+    );
+    assert_eq!(send(&reports).await, Ok(first));
+    assert_eq!(send(&reports[1..]).await.unwrap_err().reason, "op_key_reused");
+    reports.push(reports[0].clone());
+    assert_eq!(send(&reports).await.unwrap_err().reason, "invalid_argument");
+    assert_eq!(
+        realm.call("quest.v1.QuestService/List", json!({"uid": "p996"})).await["quests"][0]["count"],
+        1
+    );
+}

@@ -121,7 +121,7 @@ async fn a_quest_reward() {
 async fn a_pickup() {
     let bone = r#"{ item = "bone", weight = 3 },"#;
     let rig = rig(Setup::default()
-        .edit(bone, &bone.repeat(8))
+        .edit(bone, &bone.repeat(30))
         .edit("hp = 100\ndamage = 1\n", "hp = 1\ndamage = 1\n"))
     .await;
     let mut player = rig.join("map", UID).await;

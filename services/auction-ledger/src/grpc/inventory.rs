@@ -1,4 +1,5 @@
 use nythros_proto::{
+    access::Role,
     goods,
     ledger::{inventory_service_server::InventoryService, *},
 };
@@ -6,7 +7,7 @@ use nythros_serving::{Reply, reply, split};
 use nythros_types::{ContentId, PlayerId, Progress, Refusal, Slot, Stack};
 use tonic::Request;
 
-use crate::{Ledger, holdings::Adjustment};
+use crate::{Ledger, journal::Reason, payments::Adjustment};
 
 #[tonic::async_trait]
 impl InventoryService for Ledger {
@@ -18,7 +19,8 @@ impl InventoryService for Ledger {
         if stacks.is_empty() && progress.is_empty() {
             return Err(Refusal::invalid("give items, progress or both").into());
         }
-        self.adjust(name, Adjustment::Grant, &uid, &stacks, progress).await?;
+        let adjustment = if caller.is_only(Role::Service) { Adjustment::Reward } else { Adjustment::Grant };
+        self.adjust(name, adjustment, &uid, &stacks, Reason::parse(request.reason)?, progress).await?;
         reply(GrantResponse {})
     }
 
@@ -29,8 +31,31 @@ impl InventoryService for Ledger {
         if stacks.is_empty() {
             return Err(Refusal::invalid("items must not be empty").into());
         }
-        self.adjust(name, Adjustment::Consume, &uid, &stacks, Vec::new()).await?;
+        self.adjust(name, Adjustment::Consume, &uid, &stacks, Reason::parse(request.reason)?, Vec::new())
+            .await?;
         reply(ConsumeResponse {})
+    }
+
+    async fn get_catalog(&self, _: Request<GetCatalogRequest>) -> Reply<GetCatalogResponse> {
+        let article = |id: &ContentId, name: &Option<String>, tradable| Article {
+            id: id.to_string(),
+            name: name.clone().unwrap_or_else(|| id.to_string()),
+            tradable,
+            ..Article::default()
+        };
+        let (content, coin) = (&self.content, ContentId::default_currency());
+        let undeclared = content.currencies.get(&coin).is_none().then(|| article(&coin, &None, true));
+        let declared =
+            content.currencies.all().iter().map(|money| article(&money.id, &money.name, money.tradable));
+        let items = content.items.all().iter().map(|item| Article {
+            category: item.category.clone().map(Into::into).unwrap_or_default(),
+            slot: item.slot.map(Slot::name).unwrap_or_default().to_owned(),
+            ..article(&item.id, &item.name, item.tradable)
+        });
+        reply(GetCatalogResponse {
+            currencies: undeclared.into_iter().chain(declared).collect(),
+            items: items.collect(),
+        })
     }
 
     async fn get_bag(&self, request: Request<GetBagRequest>) -> Reply<GetBagResponse> {

@@ -10,9 +10,18 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Status};
 
-use crate::{Ledger, holdings::Adjustment, journal};
+use crate::{
+    Ledger,
+    journal::{self, Reason},
+    payments::{self, Adjustment},
+    supply::Turnover,
+};
 
 const DEFAULT_PAGE_ENTRIES: u32 = 100;
+const DEFAULT_HISTORY_ENTRIES: u32 = 50;
+const MAX_HISTORY_ENTRIES: u32 = 200;
+const MAX_PARTIES: usize = 100;
+const MAX_EXCHANGED_STACKS: usize = 1_000;
 
 #[tonic::async_trait]
 impl LedgerService for Ledger {
@@ -24,22 +33,32 @@ impl LedgerService for Ledger {
         reply(GetBalanceResponse { balance: Some(balance) })
     }
 
+    async fn get_holdings(&self, request: Request<GetHoldingsRequest>) -> Reply<GetHoldingsResponse> {
+        reply(self.holdings(&PlayerId::parse("uid", request.into_inner().uid)?).await?)
+    }
+
+    async fn list_history(&self, request: Request<ListHistoryRequest>) -> Reply<ListHistoryResponse> {
+        let ListHistoryRequest { uid, cursor, limit } = request.into_inner();
+        let start =
+            (!cursor.is_empty()).then(|| cursor.parse()).transpose().map_err(|_| Refusal::bad_cursor())?;
+        let limit = page_size(limit, DEFAULT_HISTORY_ENTRIES, MAX_HISTORY_ENTRIES)?;
+        reply(self.history(&PlayerId::parse("uid", uid)?, start, limit).await?)
+    }
+
     async fn deposit(&self, request: Request<DepositRequest>) -> Reply<DepositResponse> {
         let (caller, request) = split(request)?;
         let (uid, name) = self.player_op(&caller, request.uid, &request.op_key)?;
-        let money = money(request.currency, request.amount)?;
-        reply(DepositResponse {
-            balance: self.adjust(name, Adjustment::Deposit, &uid, &[money], Vec::new()).await?,
-        })
+        let (money, reason) = (money(request.currency, request.amount)?, Reason::parse(request.reason)?);
+        let balance = self.adjust(name, Adjustment::Deposit, &uid, &[money], reason, Vec::new()).await?;
+        reply(DepositResponse { balance })
     }
 
     async fn withdraw(&self, request: Request<WithdrawRequest>) -> Reply<WithdrawResponse> {
         let (caller, request) = split(request)?;
         let (uid, name) = self.player_op(&caller, request.uid, &request.op_key)?;
-        let money = money(request.currency, request.amount)?;
-        reply(WithdrawResponse {
-            balance: Some(self.adjust(name, Adjustment::Withdraw, &uid, &[money], Vec::new()).await?),
-        })
+        let (money, reason) = (money(request.currency, request.amount)?, Reason::parse(request.reason)?);
+        let balance = self.adjust(name, Adjustment::Withdraw, &uid, &[money], reason, Vec::new()).await?;
+        reply(WithdrawResponse { balance: Some(balance) })
     }
 
     async fn transfer(&self, request: Request<TransferRequest>) -> Reply<TransferResponse> {
@@ -51,11 +70,36 @@ impl LedgerService for Ledger {
             name,
             &payer,
             &payee,
-            ContentId::currency(request.currency)?,
-            Amount::parse("amount", request.amount)?,
+            money(request.currency, request.amount)?,
+            Reason::parse(request.reason)?,
         )
         .await?;
         reply(TransferResponse {})
+    }
+
+    async fn exchange(&self, request: Request<ExchangeRequest>) -> Reply<ExchangeResponse> {
+        let (caller, ExchangeRequest { op_key, parties, reason }) = split(request)?;
+        let name = OpName::parse(&caller.name, &op_key, self.retention)?;
+        self.barter(name, &parse_parties(parties)?, Reason::parse(reason)?).await?;
+        reply(ExchangeResponse {})
+    }
+
+    async fn set_frozen(&self, request: Request<SetFrozenRequest>) -> Reply<SetFrozenResponse> {
+        let SetFrozenRequest { uid, frozen } = request.into_inner();
+        self.freeze(PlayerId::parse("uid", uid)?.as_str(), frozen).await?;
+        reply(SetFrozenResponse {})
+    }
+
+    async fn get_supply(&self, request: Request<GetSupplyRequest>) -> Reply<GetSupplyResponse> {
+        let wanted = request.into_inner().caller;
+        let line = |((caller, asset), Turnover { minted, burned }): ((String, Asset), Turnover)| {
+            let (item_id, currency) = asset.into_fields();
+            SupplyLine { caller, item_id, currency, minted: minted.to_string(), burned: burned.to_string() }
+        };
+        let lines = self.supply().await?.by_caller.into_iter().map(line);
+        reply(GetSupplyResponse {
+            lines: lines.filter(|line| wanted.is_empty() || line.caller == wanted).collect(),
+        })
     }
 
     async fn get_operation(&self, request: Request<GetOperationRequest>) -> Reply<GetOperationResponse> {
@@ -83,7 +127,8 @@ impl LedgerService for Ledger {
         let entries = self
             .journal_after(after, page_size(limit, DEFAULT_PAGE_ENTRIES, journal::MAX_PAGE_ENTRIES)?)
             .await?;
-        reply(ListJournalResponse { entries: entries.into_iter().map(describe).collect() })
+        let entries = entries.into_iter().map(|(position, entry)| entry.describe(position));
+        reply(ListJournalResponse { entries: entries.collect() })
     }
 
     async fn list_outboxes(&self, _: Request<ListOutboxesRequest>) -> Reply<ListOutboxesResponse> {
@@ -117,19 +162,24 @@ fn money(currency: String, amount: i64) -> Result<Stack, Refusal> {
     Ok(Stack(Asset::Money(ContentId::currency(currency)?), Amount::parse("amount", amount)?))
 }
 
-fn describe((position, entry): (StreamId, journal::Entry)) -> JournalEntry {
-    let (caller, op_key) = entry.op_name.split_once('/').unwrap_or_default();
-    let movement = |journal::Movement { place, holder, asset, change, after }| {
-        let (item_id, currency) = asset.into_fields();
-        Movement { place, holder, item_id, currency, change, after }
-    };
-    JournalEntry {
-        position: position.to_string(),
-        time_ms: position.ms,
-        kind: entry.kind,
-        caller: caller.to_owned(),
-        op_key: op_key.to_owned(),
-        movements: entry.movements.into_iter().map(movement).collect(),
-        uid: entry.uid.into(),
+fn parse_parties(parties: Vec<Party>) -> Result<Vec<payments::Party>, Refusal> {
+    let stacks: usize = parties.iter().map(|party| party.take.len() + party.give.len()).sum();
+    if parties.len() > MAX_PARTIES || !(1..=MAX_EXCHANGED_STACKS).contains(&stacks) {
+        return Err(Refusal::invalid(format!(
+            "parties must be 1 to {MAX_PARTIES} players, with 1 to {MAX_EXCHANGED_STACKS} stacks in all"
+        )));
     }
+    let mut parsed: Vec<payments::Party> = Vec::new();
+    for Party { uid, take, give } in parties {
+        let uid = PlayerId::parse("uid", uid)?;
+        if parsed.iter().any(|earlier| earlier.uid == uid) {
+            return Err(Refusal::invalid(format!("parties names {uid} twice")));
+        }
+        parsed.push(payments::Party {
+            uid,
+            take: Stack::parse_list("take", take)?,
+            give: Stack::parse_list("give", give)?,
+        });
+    }
+    Ok(parsed)
 }

@@ -8,7 +8,7 @@ use super::{NAME, search_form};
 use crate::{
     Social,
     error::SocialError,
-    roll::{Order, Roll, bad_cursor, players_per_page},
+    roll::{Order, Roll, players_per_page},
 };
 
 const DEFAULT_PAGE_GUILDS: u32 = 20;
@@ -64,7 +64,7 @@ impl Social {
         check_length("query", &query, NAME.max_chars)?;
         let text = search_form(&query).ok_or(Refusal::invalid("query must not be empty"))?;
         if !cursor.is_empty() && (!cursor.starts_with(&text) || cursor.len() > 1_024) {
-            return Err(bad_cursor());
+            return Err(Refusal::bad_cursor());
         }
         let arguments = (text, cursor, page_size(limit, DEFAULT_PAGE_GUILDS, MAX_PAGE_GUILDS)?);
         let (found, next_cursor): (Vec<Facts>, _) = self

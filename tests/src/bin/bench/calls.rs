@@ -55,7 +55,7 @@ async fn transfer(bench: &Bench) {
         let (from, to, amount) = draw();
         let (from_uid, to_uid) = (uids[from].clone(), uids[to].clone());
         let request =
-            TransferRequest { op_key: random_hex::<18>(), from_uid, to_uid, amount, currency: String::new() };
+            TransferRequest { op_key: random_hex::<18>(), from_uid, to_uid, amount, ..Default::default() };
         LedgerServiceClient::new(ledger.clone()).transfer(request).await.unwrap();
         let mut expected = expected.borrow_mut();
         expected[from] -= amount;
@@ -100,7 +100,7 @@ async fn board(bench: &Bench) {
     bench.record_calls(SCORE, System::Nythros, &ours.server, write).await;
     let read = async |_| {
         let rows = boards()
-            .top(TopRequest { board_id: board.clone(), n: 10, offset: 0 })
+            .top(TopRequest { board_id: board.clone(), n: 10, offset: 0, season: 0 })
             .await
             .unwrap()
             .into_inner()

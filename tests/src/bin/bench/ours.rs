@@ -26,7 +26,7 @@ impl Ours {
     pub fn start(bench: &Bench, edges: usize) -> Self {
         let options = &bench.options;
         if options.grpc.is_empty() {
-            let setup = Setup::default().split().with("SERVICE_COPIES", "1");
+            let setup = Setup::default().split().with("SERVICE_COPIES", "1").with("PLAYER_MAIL_RATE", "0");
             let realm = setup.with("EDGE_COPIES", &edges.to_string()).start();
             return Self { server: Server(vec![realm.pid()]), target: realm.direct(), realm: Some(realm) };
         }

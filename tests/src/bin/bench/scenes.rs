@@ -1,5 +1,8 @@
 //! Every request that is not a headline, small and large.
 
+mod economy;
+
+use economy::*;
 use nythros_tests::{Value, json};
 
 use crate::{
@@ -73,6 +76,8 @@ pub fn all(options: &Options) -> Vec<Scene> {
         Scene { edges: 4, casts: few, ..scene("guild of 10, 4 edges", &["chat"], guild(SMALL)) },
         scene("wallet and bag", &["map"], holdings()),
         scene("quests", &["map"], quests()),
+        scene("exchange and player mail", &["chat"], exchanges()),
+        scene("seasons", &["chat"], seasons()),
     ];
     for size in [SMALL, options.large] {
         let mails = if size == SMALL { size } else { 10 * size };
@@ -84,9 +89,19 @@ pub fn all(options: &Options) -> Vec<Scene> {
             Scene { casts: few, ..scene(&format!("{size} guilds each"), &["chat"], guild_search(size)) },
             Scene { casts: few, ..scene(&format!("{mails} mails"), &["map"], mail(mails)) },
             Scene { casts: few, ..scene(&format!("{size} listings each"), &["map"], market(size)) },
+            Scene { casts: few, ..scene(&format!("mailbox of {mails}"), &["chat"], mailbox(mails)) },
+            Scene {
+                casts: few,
+                ..scene(&format!("ledger history of {mails}"), &["chat"], ledger_history(mails))
+            },
+            Scene { casts: few, ..scene(&format!("ranks among {size}"), &["chat"], circles(size)) },
         ]);
     }
     for scores in [options.scores / 100, options.scores * 10] {
+        scenes.push(Scene {
+            casts: few,
+            ..scene(&format!("market of {scores} lots"), &["chat"], bidding(scores.div_ceil(few)))
+        });
         scenes.push(Scene { scores, ..scene(&format!("board of {scores}"), &["chat"], board()) });
     }
     scenes
@@ -275,79 +290,4 @@ fn guild(size: usize) -> Script {
         on_second("guild:kick", "Kick", json!({})),
     ];
     (opening, round)
-}
-
-fn swords(count: usize) -> Value {
-    json!([{"itemId": "sword", "count": count}])
-}
-
-fn holdings() -> Script {
-    let round = vec![
-        map_line("economy:deposit", "ledger Ledger Deposit", json!({"count": 5, "amount": 5})),
-        call("ledger Ledger Withdraw", json!({"amount": 1})),
-        call("ledger Ledger GetBalance", json!({})),
-        call("ledger Inventory Grant", json!({"items": swords(1)})),
-        call("ledger Inventory GetBag", json!({})).lists(1),
-        map_line("equip", "ledger Inventory Equip", json!({"itemId": "sword"})),
-        map_line("unequip", "ledger Inventory Unequip", json!({"slot": "weapon"})),
-        call("ledger Inventory Consume", json!({"items": swords(1)})),
-    ];
-    (vec![], round)
-}
-
-fn quests() -> Script {
-    let progress = |kind: &str, target: &str| json!([{"kind": format!("PROGRESS_KIND_{kind}"), "target": target, "count": 2}]);
-    let talk = json!({"npcId": "npc-elder", "progress": progress("TALK", "npc-elder")});
-    let round = vec![
-        call("quest Quest Report", json!({"progress": progress("KILL", "wolf")})).lists(1),
-        map_line("quest:claim", "quest Quest Claim", json!({"questId": "kill_wolves"})),
-        map_line("quest:talk", "ledger Inventory Grant", talk),
-        map_line("quest:list", "quest Quest List", json!({})),
-        call("quest Quest Reset", json!({})),
-    ];
-    (vec![], round)
-}
-
-fn mail(size: usize) -> Script {
-    let letter = json!({"toUid": "$0", "title": "Hello", "body": "x".repeat(100)});
-    let mut gift = letter.clone();
-    gift["attachments"] = swords(1);
-    let round = vec![
-        call("mail Mail Send", gift).pushes(0, "mail:new"),
-        map_line("mail:claim", "mail Mail Claim", json!({"mailId": "$mailid"})),
-        map_line("mail:delete", "mail Mail Delete", json!({"mailId": "$mailid"})),
-        // The frame lists every mail, and the call one page.
-        map_line("mail:list", "mail Mail List", json!({"limit": SMALL})),
-    ];
-    (vec![call("mail Mail Send", letter).times(size)], round)
-}
-
-fn market(size: usize) -> Script {
-    let sell =
-        map_line("auction:sell", "auction Auction Sell", json!({"itemId": "sword", "count": 1, "price": 5}));
-    let opening = vec![
-        call("ledger Inventory Grant", json!({"items": swords(1 << 30)})),
-        call("ledger Ledger Deposit", json!({"amount": 1 << 30})).by_second(),
-        sell.clone().times(size - 1),
-    ];
-    let lot = json!({"auctionId": "$auctionid", "price": 5});
-    let round = vec![
-        sell.clone(),
-        call("auction Auction GetListing", lot.clone()),
-        map_line("auction:cancel", "auction Auction Cancel", lot.clone()).pushes(0, "mail:new"),
-        sell,
-        map_line("auction:buy", "auction Auction Buy", lot).by_second().pushes(1, "mail:new"),
-    ];
-    (opening, round)
-}
-
-fn board() -> Script {
-    let round = vec![
-        call("leaderboard Leaderboard Report", json!({"boardId": "$board", "score": 500_000_000})),
-        json_line("leaderboard:top", "leaderboard Leaderboard Top", json!({"boardId": "$board", "n": 10}))
-            .lists(10),
-        json_line("leaderboard:rank", "leaderboard Leaderboard Rank", json!({"boardId": "$board"})),
-        call("leaderboard Leaderboard Remove", json!({"boardId": "$board"})),
-    ];
-    (vec![], round)
 }

@@ -27,8 +27,8 @@ pub struct Scene {
     pub round: Vec<Step>,
 }
 
-/// One request. In its fields, `$0` and `$1` are the players, `$n` is an id for each repetition, and any
-/// other `$word` is that field of the cast's latest reply or push, in lower case.
+/// One request. In its fields, `$0` and `$1` are the players, `$n` is an id for each repetition,
+/// `$group` one for each thousand, and `$amount` a number that varies with it. Any other `$word` is that field of the cast's latest reply or push, in lower case.
 #[derive(Clone, Default)]
 pub struct Step {
     /// The edge and the frame type, or none for a call that only gRPC has.
@@ -197,6 +197,8 @@ impl Cast {
             Value::String(text) if text == "$n" => {
                 format!("{}-{repetition}", nythros_tests::text(&self.notes["0"])).into()
             }
+            Value::String(text) if text == "$group" => self.fill(&"$n".into(), repetition / 1_000),
+            Value::String(text) if text == "$amount" => (1 + repetition * 7_919 % 100_000).into(),
             Value::String(text) if text.starts_with('$') => self.notes[&text[1..]].clone(),
             Value::Array(items) => items.iter().map(|item| self.fill(item, repetition)).collect(),
             Value::Object(fields) => {

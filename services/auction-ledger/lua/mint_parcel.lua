@@ -1,0 +1,11 @@
+-- Mints a parcel and queues its mail.
+-- Arguments: the mail, the seconds until it expires or 0, a refusal or nil. Returns: the mail id.
+
+local mail, seconds, refusal = ...
+if refusal then return nil, refusal end
+local now = now_ms()
+mail.expires = seconds > 0 and now + seconds * 1000 or nil
+for _, stack in ipairs(mail.attachments) do count_supply(stack[1], stack[2]) end
+ship(mail, now)
+commit('send_parcel', mail.to, mail.letter.title)
+return mail.id

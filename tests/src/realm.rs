@@ -179,6 +179,20 @@ impl Realm {
         Setup::default().start()
     }
 
+    /// Starts a realm whose content names a time of day that is then still some seconds away. Also gives that
+    /// time, in Unix seconds.
+    pub fn start_shortly_before(setup: impl Fn(&str) -> Setup) -> (Self, i64) {
+        let mut lead = 8;
+        loop {
+            let due = nythros_types::now_ms() / 1_000 + lead;
+            let realm = setup(&crate::time_of_day(due)).start();
+            if due - nythros_types::now_ms() / 1_000 >= 6 {
+                return (realm, due);
+            }
+            lead += 6;
+        }
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }

@@ -41,7 +41,7 @@ impl Replay {
                 self.findings.push(format!("the journal adds up to {held} at {entry:?}"));
             }
             match (moved.place.as_str(), moved.change > 0) {
-                ("parcel", true) if entry.reason == FLEETING => self.fleeting.extend([moved.holder.clone()]),
+                ("parcel", true) if entry.reason.ends_with(FLEETING) => self.fleeting.extend([moved.holder.clone()]),
                 ("parcel", true) if entry.caller != "leaderboard" => {
                     let owner = if entry.kind == "player_mail" { &entry.players[1] } else { &entry.uid };
                     self.parcels.insert(moved.holder.clone(), owner.clone());

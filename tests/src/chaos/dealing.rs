@@ -7,7 +7,7 @@ use crate::{json, text};
 
 /// Of an auction, and of a gift.
 pub const LIFE_SECONDS: u64 = 2;
-/// The title of a gift that expires.
+/// The sender of a gift that expires.
 pub const FLEETING: &str = "fleeting";
 const OPEN_AUCTIONS: usize = 8;
 
@@ -44,7 +44,7 @@ impl Player<'_> {
                 .await;
             }
             _ => {
-                let gift = json!({"to_uid": other, "title": FLEETING, "attachments": swords, "expires_in_seconds": LIFE_SECONDS});
+                let gift = json!({"to_uid": other, "from_uid": FLEETING, "attachments": swords, "expires_in_seconds": LIFE_SECONDS});
                 let effect = Effect("send_parcel", other, &[("parcel", "", "sword", n)]);
                 self.change(effect, "mail.v1.MailService/Send", gift, None).await;
             }

@@ -126,10 +126,11 @@ async fn a_player_is_ranked_among_friends_and_guild() {
 
 #[tokio::test]
 async fn seasons_close_on_time_and_on_demand_and_pay_each_rank_once() {
-    let closes = nythros_types::now_ms() / 1_000 + 12;
-    let schedule = format!("season = {{ every = 'day', at = '{}' }}\nkeep_seasons = 2", time_of_day(closes));
-    let setup = Setup::default().edit("season = { every = \"week\", on = \"monday\" }", &schedule);
-    let realm = setup.edit("[2, 10]", "[3, 450]").split().start();
+    let (realm, closes) = Realm::start_shortly_before(|time| {
+        let schedule = format!("{{ every = 'day', at = '{time}' }}\nkeep_seasons = 2");
+        let weekly = "season = { every = \"week\", on = \"monday\" }";
+        Setup::default().edit(weekly, &format!("season = {schedule}")).edit("[2, 10]", "[3, 450]").split()
+    });
     let scores: Vec<_> = (1..=460).map(|rank| (format!("r{rank}"), f64::from(1_000 - rank))).collect();
     report(&realm, "arena", &scores).await;
     let mut winner = realm.join("chat", "r1").await;

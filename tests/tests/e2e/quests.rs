@@ -80,8 +80,8 @@ async fn of_100_racing_claims_one_pays_and_a_reward_that_does_not_fit_is_mailed(
 
 #[tokio::test]
 async fn a_daily_quest_pushes_progress_pays_money_and_starts_over() {
-    let resets = nythros_types::now_ms() / 1_000 + 10;
-    let realm = Setup::default().edit("\"05:00\", zone = \"Europe/Berlin\"", &time_of_day(resets)).start();
+    let (realm, resets) =
+        Realm::start_shortly_before(|time| Setup::default().edit("\"05:00\", zone = \"Europe/Berlin\"", time));
     let (mut player, daily) = (realm.join("chat", "a").await, json!({"questId": "daily_slime"}));
     let row = async |player: &mut Client| {
         let rows = player.ask("quest:list", json!({})).await.is("quest:rows");

@@ -1,0 +1,11 @@
+// The machine's own Chromium, headless: the one that CHROMIUM names, or else the one on PATH.
+
+import { execFileSync } from "node:child_process";
+
+import { chromium } from "playwright-core";
+
+export function launchChromium() {
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}

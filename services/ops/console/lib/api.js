@@ -69,7 +69,7 @@ export async function post(path, body) {
  */
 export function call(method, request = {}) {
   const service = /** @type {keyof typeof PACKAGES} */ (method.split("/")[0]);
-  return post(`call/nythros.${PACKAGES[service]}.v1.${method}`, request);
+  return post(`call/${PACKAGES[service]}.v1.${method}`, request);
 }
 
 /** Draw one per form, and keep it for retries. `crypto.randomUUID` is missing on plain http. */

@@ -8,15 +8,22 @@ read_globals = {
 
 files['services/auction-ledger'].read_globals = {
   'op_record', 'JOURNAL', 'BALANCES', 'HEADS', 'FROZEN', 'BAG_OWNERS', 'MAX_AMOUNT', 'key_of', 'write', 'queue', 'note',
-  'involve', 'held', 'move', 'first_frozen', 'commit', 'count_supply', 'PARCELS', 'ship', 'remove_parcel', 'open_parcel',
+  'involve', 'held', 'move', 'first_frozen', 'commit', 'count_supply', 'PARCELS', 'ship', 'burn_parcel', 'open_parcel',
   'LISTINGS', 'LISTING_INDEX', 'PAUSED', 'rules', 'arguments', 'now', 'notices', 'share', 'save_listing', 'unindex',
   'notify', 'mail', 'lot_of', 'release_bid', 'refund_bid', 'charge', 'remove_listing', 'return_lot', 'complete_sale',
-  'buy_out', 'barred', 'offered_to',
+  'confiscate', 'buy_out', 'barred', 'offered_to',
 }
-files['services/mail'].read_globals = { 'MAILS', 'ORDER', 'UNREAD', 'UNCLAIMED', 'EXPIRY', 'mark_claimed', 'remove' }
+files['services/mail'].read_globals = {
+  'MAILS', 'ORDER', 'UNREAD', 'UNCLAIMED', 'EXPIRY', 'AUTHORS', 'authorship', 'mark_claimed', 'remove',
+}
+files['services/ops'].read_globals = {
+  'JOB', 'ITEMS', 'DUE', 'EVENTS', 'ACTIVE', 'ENDED', 'ACTIONS', 'FILES', 'DOWNLOADS', 'PLAN', 'STATES', 'PLANNING', 'now',
+  'log', 'put_item', 'holds', 'count', 'save_job', 'cancel',
+}
+files['services/ops'].globals = { 'job' }
 files['services/quest'].read_globals = { 'stored_state' }
 files['services/leaderboard'].read_globals = {
-  'SEASONS', 'key_of', 'season_at', 'numbered', 'member_of', 'uid_of', 'start_season', 'running_season',
+  'SEASONS', 'key_of', 'season_at', 'numbered', 'member_of', 'uid_of', 'take_off', 'start_season', 'running_season',
 }
 files['services/social'].read_globals = {
   'LOCATION_MS', 'TEAM_MS', 'INVITE_MS', 'PLAYERS', 'TEAMS', 'TEAM_EXPIRY', 'player_of', 'save_player', 'place_of',
@@ -34,7 +41,7 @@ files['services/social'].read_globals = {
 -- Includes declare what they do not use themselves.
 for _, include in ipairs({
   'prelude', 'once', 'books', 'parcel', 'listing', 'players', 'groups', 'sessions', 'roll', 'shared', 'supply',
-  'mailbox', 'progress', 'board',
+  'mailbox', 'progress', 'board', 'job',
 }) do
   files['**/' .. include .. '.lua'].ignore = { '211' }
 end

@@ -39,6 +39,10 @@ FROM runtime AS leaderboard
 COPY --from=build /source/target/release/nythros-leaderboard /usr/local/bin/
 ENTRYPOINT ["nythros-leaderboard"]
 
+FROM runtime AS ops
+COPY --from=build /source/target/release/nythros-ops /usr/local/bin/
+ENTRYPOINT ["nythros-ops"]
+
 FROM runtime AS world
 COPY --from=build /source/target/release/nythros-world /usr/local/bin/
 ENTRYPOINT ["nythros-world"]

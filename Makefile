@@ -8,16 +8,26 @@ FUZZ_SECONDS ?= 600
 CLUSTER ?= kind
 BUILD ?= docker build
 TAG ?= latest
-IMAGES := auth-token social auction-ledger mail quest leaderboard world edge cli
+IMAGES := auth-token social auction-ledger mail quest leaderboard ops world edge cli
 
-.PHONY: run test bench chaos fuzz lint images e2e redis
+.PHONY: run test test-s3 bench chaos fuzz lint images e2e redis
 
 run: redis
 	cargo build --locked --workspace --bin 'nythros*'
 	@exec "$${CARGO_TARGET_DIR:-target}/debug/nythros" dev $(ARGS)
 
-test: redis
+test: redis node_modules
+	@scripts/ensure.sh chromium
 	cargo test --locked --workspace -- --test-threads=$(TEST_THREADS)
+	npm test
+
+# Needs SeaweedFS's `weed` on PATH.
+test-s3: redis
+	scripts/with-s3.sh cargo test --locked --workspace --test e2e -- --ignored
+
+node_modules: package-lock.json
+	npm ci --silent
+	@touch $@
 
 bench chaos: redis
 	cargo build --locked --release --workspace --bins
@@ -27,7 +37,8 @@ fuzz:
 	fuzz/run.sh $(FUZZ_SECONDS)
 
 # Needs a C++ compiler, buf, luacheck, shellcheck and promtool on PATH.
-lint:
+lint: node_modules
+	npm run lint
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	cd proto && buf lint && buf format --diff --exit-code
@@ -43,4 +54,4 @@ e2e:
 	k8s/e2e.sh $(CLUSTER)
 
 redis:
-	@scripts/ensure-redis.sh
+	@scripts/ensure.sh redis

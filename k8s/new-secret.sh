@@ -11,8 +11,8 @@ trap 'rm -rf "$folder"' EXIT
 random() { od -An -N24 -tx1 /dev/urandom | tr -d ' \n'; }
 
 for holder in social:service auction-ledger:service mail:service quest:service leaderboard:service \
-  world:game-server edge:edge \
-  game:game-server operator:operator; do
+  ops:service+operator world:game-server edge:edge game:game-server operator:operator+administrator \
+  approver:operator; do
   secret=$(random)
   printf %s "$secret" >"$folder/key-${holder%:*}"
   echo "$holder:$secret" >>"$folder/keys"

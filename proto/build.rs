@@ -4,6 +4,8 @@ use std::{env, error::Error, fmt::Write, fs, path::PathBuf};
 
 use protox::prost_reflect::{DescriptorPool, Value};
 
+const AS_JSON: &str = "#[derive(serde::Serialize, serde::Deserialize)] #[serde(default)]";
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=nythros");
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
@@ -25,6 +27,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_transport(false)
         .codec_path("crate::codec::SmallBuffers")
         .bytes(".nythros.batch")
+        // The archive stores them as JSON, so their field names are part of its format.
+        .type_attribute(".nythros.ledger.v1.JournalEntry", AS_JSON)
+        .type_attribute(".nythros.ledger.v1.Movement", AS_JSON)
         .include_file("packages.rs")
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())

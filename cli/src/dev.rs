@@ -1,7 +1,8 @@
 //! `nythros dev`: the whole backend on loopback.
 //!
 //! `plan` lays out the components and their settings. `together` runs them in this process and `split`
-//! as their own binaries, behind the one gRPC port of `front`. `redis` and `children` run the processes.
+//! as their own binaries, behind the one gRPC port of `front`. `redis` and `children` run the processes, and
+//! `web` serves the pages.
 
 mod children;
 mod front;
@@ -9,6 +10,7 @@ mod plan;
 mod redis;
 mod split;
 mod together;
+mod web;
 
 use std::{
     fs::{self, File},
@@ -31,6 +33,8 @@ use plan::Plan;
 pub const GRPC_PORT: u16 = 18290;
 /// The key that has every role.
 pub const KEY: &str = "dev";
+/// Two, so that one can approve the other's job. Each is its own secret.
+const OPERATOR_KEYS: [&str; 2] = ["operator-1", "operator-2"];
 const START_DEADLINE: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
@@ -121,7 +125,7 @@ fn lock_data_dir(options: &Options) -> anyhow::Result<File> {
 }
 
 async fn start(options: &Options, plan: &Plan, stack: &Stack, content: &Content) -> anyhow::Result<()> {
-    nythros_serving::admin::start(plan.admin, &stack.edges)?;
+    nythros_serving::admin::start(plan.admin, &stack.edges, web::pages(plan))?;
     // In the form of Prometheus's file-based discovery.
     let targets: Vec<_> = plan
         .components
@@ -170,6 +174,7 @@ fn announce(options: &Options, plan: &Plan) {
         println!("{:8} ws://{}", role.name(), plan.edge(role));
     }
     println!("{:8} {} (key: {KEY})", "grpc", plan.grpc);
+    println!("{:8} http://{}/console/ (keys: {})", "console", plan.admin, OPERATOR_KEYS.join(", "));
     println!("{:8} http://{}/metrics", "metrics", plan.admin);
     if let Some(address) = plan.own_redis {
         println!("{:8} {address} (data: {})", "redis", options.data_dir.display());

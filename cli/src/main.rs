@@ -3,7 +3,10 @@
 mod audit;
 mod check_content;
 mod dev;
+mod jobs;
+mod journal;
 mod outbox;
+mod period;
 mod remote;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -21,6 +24,16 @@ enum Command {
     Audit(remote::Remote),
     /// List the effects that wait in the outboxes of auction-ledger, quest and leaderboard, or resolve a parked one
     Outbox(outbox::Options),
+    /// Mail items or money to everyone or to a list, once a second operator approves
+    Grant(jobs::Grant),
+    /// Save a player's data, or the journal, as a ZIP of JSON and CSV
+    Export(jobs::Export),
+    /// Remove a player from every service, once a second operator approves
+    Erase(jobs::Erase),
+    /// List the latest jobs, or show, approve, cancel or take back one
+    Jobs(jobs::Options),
+    /// Search the journal and its archive, newest first
+    Journal(journal::Options),
     /// Check a content file, and name the line of each problem
     CheckContent { file: PathBuf },
 }
@@ -42,6 +55,11 @@ fn main() -> ExitCode {
                 Command::Dev(options) => dev::run(options).await,
                 Command::Audit(remote) => audit::run(remote).await,
                 Command::Outbox(options) => outbox::run(options).await,
+                Command::Grant(grant) => grant.run().await,
+                Command::Export(export) => export.run().await,
+                Command::Erase(erase) => erase.run().await,
+                Command::Jobs(options) => jobs::run(options).await,
+                Command::Journal(options) => journal::run(options).await,
                 Command::CheckContent { file } => check_content::run(&file),
             }
         }),

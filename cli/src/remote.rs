@@ -32,7 +32,10 @@ impl Remote {
     pub fn explain(&self, status: Status) -> anyhow::Error {
         let refusal = Refusal::from(status);
         let remedy = match refusal.code {
-            Code::Unauthenticated | Code::PermissionDenied => "; give an operator's key in NYTHROS_KEY",
+            Code::Unauthenticated | Code::PermissionDenied if !refusal.is_verdict() => {
+                "; give an operator's key in NYTHROS_KEY"
+            }
+            _ if refusal.is_verdict() => return anyhow::anyhow!("{}", refusal.message),
             Code::Unavailable => "; start it, or correct --address",
             _ => "",
         };

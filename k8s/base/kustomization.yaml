@@ -12,6 +12,7 @@ resources:
   - mail.yaml
   - quest.yaml
   - leaderboard.yaml
+  - ops.yaml
   - world.yaml
   - gateway.yaml
   - chat.yaml
@@ -33,6 +34,7 @@ configMapGenerator:
       - NYTHROS_ADMIN_LISTEN=0.0.0.0:9090
       - NYTHROS_UNREADY_SECONDS=5
       - NYTHROS_REDIS_WAIT_SECONDS=300
+      - NYTHROS_FILES=/files
       - NYTHROS_CHAT_ADDRESS=ws://chat:8080
       - NYTHROS_TEAM_ADDRESS=ws://team:8080
       - NYTHROS_MAP_ADDRESS=ws://map:8080

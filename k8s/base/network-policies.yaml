@@ -77,7 +77,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [social, gateway, chat, team]}
+              - {key: app.kubernetes.io/name, operator: In, values: [social, ops, gateway, chat, team]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -91,7 +91,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, mail, quest, leaderboard, world, gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, mail, quest, leaderboard, ops, world, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -105,7 +105,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [mail, quest, leaderboard, world, gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [mail, quest, leaderboard, ops, world, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -119,7 +119,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, ops, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -133,7 +133,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [auction-ledger, ops, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -147,7 +147,7 @@ spec:
     - from:
         - podSelector:
             matchExpressions:
-              - {key: app.kubernetes.io/name, operator: In, values: [gateway, chat, team, map]}
+              - {key: app.kubernetes.io/name, operator: In, values: [ops, gateway, chat, team, map]}
       ports: [{port: 18290}]
 ---
 apiVersion: networking.k8s.io/v1

@@ -1,6 +1,7 @@
 //! The gRPC contract: one module per `nythros.<domain>.v1` package, generated from `nythros/`.
 
 mod codec;
+mod journal;
 mod generated {
     include!(concat!(env!("OUT_DIR"), "/packages.rs"));
 }
@@ -25,6 +26,7 @@ export!(
     ledger,
     mail,
     moderation,
+    ops,
     outbox,
     parcel,
     presence,

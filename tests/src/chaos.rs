@@ -2,6 +2,7 @@
 //!
 //! - `player` is one client. It makes `trading`, `dealing`, `arena` and `mingling` requests, and notes them in
 //!   the `history`.
+//! - `grant` is a test of its own, of one bulk grant.
 //! - `faults` breaks things meanwhile.
 //! - `books` and `graph` then compare what is stored with that history and with the rules.
 
@@ -9,6 +10,7 @@ mod arena;
 mod books;
 mod dealing;
 mod faults;
+pub mod grant;
 mod graph;
 pub mod history;
 mod mingling;
@@ -51,6 +53,12 @@ pub struct Options {
     pub seed: u64,
     #[arg(long, default_value = "single")]
     pub redis: Topology,
+    /// How soon the journal is archived
+    #[arg(long, default_value_t = 1)]
+    pub archive_seconds: u32,
+    /// Instead, grant coins to this many players: once undisturbed, and once while workers and links fail
+    #[arg(long)]
+    pub grant: Option<usize>,
 }
 
 /// What the players and the faults share.
@@ -86,6 +94,9 @@ pub struct Report {
 pub async fn run(options: Options, meddle: impl FnOnce(&Rig)) -> Report {
     let setup = Setup::default()
         .with("PLAYER_MAIL_RATE", "0")
+        // Redis is trimmed all the while, so the checks also show that the archive has no gap or repeat.
+        .with("ARCHIVE_SECONDS", &options.archive_seconds.to_string())
+        .with("JOURNAL_SECONDS", "20")
         .edit("fee_percent = 0", &format!("fee_percent = {}", trading::FEE_PERCENT))
         .edit("extension_seconds = 60", "extension_seconds = 1")
         .edit("season = { every = \"week\", on = \"monday\" }", "keep_seasons = 1000");

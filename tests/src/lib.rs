@@ -25,7 +25,7 @@ pub use link::{Condition, Link, Tripwire};
 pub use realm::{Realm, Setup, program};
 pub use rig::{Rig, SERVICES};
 pub use serde_json::{Value, json};
-pub use target::{Target, fitted_to, fresh_key, method};
+pub use target::{Target, fitted_to, fresh_key};
 use tokio::time::Instant;
 
 /// Only a failing test waits this long.

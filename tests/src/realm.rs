@@ -205,6 +205,14 @@ impl Realm {
         target(self.folder(), self.port_offset, key)
     }
 
+    /// Runs `nythros` with these words under a key, and gives whether it succeeded and all that it printed.
+    pub fn command(&self, key: &str, words: &[&str]) -> (bool, String) {
+        let mut command = program("nythros");
+        command.args(words).env("NYTHROS_KEY", key).env("NYTHROS_PORT_OFFSET", self.port_offset.to_string());
+        let output = command.current_dir(self.folder()).output().unwrap();
+        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
     /// Calls each service's own copies, and not through the one port of `nythros dev`.
     pub fn direct(&self) -> Target {
         let addresses = addresses(self.folder());

@@ -47,7 +47,7 @@ impl Rig {
         let setup = setup.split().with("SERVICE_COPIES", &copies).with("EDGE_COPIES", &copies);
         let realm = setup.edit("[[chain]]", HOARD).start_in(folder);
         let target = Target::new(realm.edges.clone(), "dev", |name| match name {
-            "world" => realm.processes(name).remove(0).address,
+            "world" | "ops" => realm::addresses(realm.folder())[name].join(","),
             _ => addresses(&links, name),
         });
         Self { realm, fleet, links, tripwire, target }
@@ -62,6 +62,7 @@ impl Rig {
     pub async fn serves(&self) -> bool {
         let reads = SERVICES.map(|(name, _)| self.read_from(name));
         futures_util::future::join_all(reads).await.iter().all(|outcome| outcome == "ok")
+            && self.outcome("ops.v1.RecordService/GetArchive", json!({})).await == "ok"
     }
 
     /// The outcome of a read from one service's Redis.

@@ -1,36 +1,22 @@
-use std::{collections::HashMap, sync::LazyLock};
+use std::collections::HashMap;
 
-use bytes::{Buf, BufMut};
-use nythros_serving::{ClientConfig, Upstream};
-use nythros_types::{Refusal, random_hex};
-use prost::Message as _;
-use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor, SerializeOptions};
-use serde_json::{Value, json};
-use tonic::{
-    Status,
-    codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder},
+use nythros_proto::{
+    ledger::JournalEntry,
+    ops::{SearchJournalRequest, record_service_client::RecordServiceClient},
 };
+use nythros_serving::{ClientConfig, Upstream, json};
+use nythros_types::{Refusal, random_hex};
+use serde_json::{Value, json};
 
 use crate::{Client, text};
-
-static CONTRACT: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(nythros_proto::DESCRIPTORS).unwrap());
 
 pub fn fresh_key() -> String {
     random_hex::<12>()
 }
 
-/// Describes `ledger.v1.LedgerService/Deposit` and the like.
-pub fn method(name: &str) -> MethodDescriptor {
-    let (service, method) = name.split_once('/').unwrap();
-    let service = CONTRACT.get_service_by_name(&format!("nythros.{service}"));
-    let found = service.and_then(|service| service.methods().find(|candidate| candidate.name() == method));
-    found.unwrap_or_else(|| panic!("there is no {name}"))
-}
-
 /// The request without the fields that this method lacks, so that one request can serve many methods.
 pub fn fitted_to(name: &str, mut request: Value) -> Value {
-    let input = method(name).input();
+    let input = json::method(name).unwrap().input();
     let is_known =
         |field: &str| input.fields().any(|known| [known.name(), known.json_name()].contains(&field));
     request.as_object_mut().unwrap().retain(|field, _| is_known(field));
@@ -50,7 +36,8 @@ impl Target {
     /// `address_of` gives the address of a service by its folder.
     pub fn new(edges: HashMap<String, Vec<String>>, key: &str, address_of: impl Fn(&str) -> String) -> Self {
         let client = ClientConfig { key: key.parse().unwrap() };
-        let names = ["auth-token", "social", "auction-ledger", "mail", "quest", "leaderboard", "world"];
+        let names =
+            ["auth-token", "social", "auction-ledger", "mail", "quest", "leaderboard", "ops", "world"];
         Self {
             edges,
             services: names
@@ -64,8 +51,8 @@ impl Target {
     pub fn upstream(&self, package: &str) -> Upstream {
         let service = match package {
             "auth" => "auth-token",
-            "ledger" | "auction" => "auction-ledger",
-            "mail" | "quest" | "leaderboard" | "world" => package,
+            "ledger" | "auction" | "parcel" => "auction-ledger",
+            "mail" | "quest" | "leaderboard" | "ops" | "world" => package,
             _ => "social",
         };
         self.services[service].clone()
@@ -73,23 +60,7 @@ impl Target {
 
     /// Calls `ledger.v1.LedgerService/Deposit` and the like, as grpcurl would. Of a stream, gives the last message.
     pub async fn try_call(&self, name: &str, request: Value) -> Result<Value, Refusal> {
-        let method = method(name);
-        let request = DynamicMessage::deserialize(method.input(), request).unwrap().encode_to_vec();
-
-        let mut grpc = tonic::client::Grpc::new(self.upstream(name.split('.').next().unwrap()));
-        let path = format!("/nythros.{name}").parse().unwrap();
-        let mut responses =
-            grpc.server_streaming(tonic::Request::new(request), path, Raw).await?.into_inner();
-        let mut last = Vec::new();
-        while let Some(response) = responses.message().await? {
-            last = response;
-        }
-        let options = SerializeOptions::new()
-            .use_proto_field_name(true)
-            .skip_default_fields(false)
-            .stringify_64_bit_integers(false);
-        let response = DynamicMessage::decode(method.output(), last.as_slice()).unwrap();
-        Ok(response.serialize_with_options(serde_json::value::Serializer, &options).unwrap())
+        json::call(self.upstream(name.split('.').next().unwrap()), name, tonic::Request::new(request)).await
     }
 
     pub async fn call(&self, name: &str, request: Value) -> Value {
@@ -182,46 +153,59 @@ impl Target {
         mails
     }
 
+    /// From the archive and Redis, oldest first.
+    pub async fn whole_journal(&self) -> Vec<JournalEntry> {
+        let (mut entries, mut request) =
+            (Vec::new(), SearchJournalRequest { limit: 1_000, ..Default::default() });
+        loop {
+            let page = RecordServiceClient::new(self.upstream("ops"))
+                .search_journal(request.clone())
+                .await
+                .unwrap()
+                .into_inner();
+            entries.extend(page.entries);
+            request.cursor = page.next_cursor;
+            if request.cursor.is_empty() {
+                return entries.into_iter().rev().collect();
+            }
+        }
+    }
+
+    /// Submits a plan, and gives the job once it has been planned.
+    pub async fn submit(&self, mut plan: Value) -> Value {
+        plan["format"] = 1.into();
+        let request = json!({"op_key": fresh_key(), "plan_json": plan.to_string()});
+        let job = self.call("ops.v1.JobService/Submit", request).await["job"].take();
+        self.job_once(&job, |job| job["state"] != "planning").await
+    }
+
+    /// Waits until the condition holds of the job.
+    pub async fn job_once(&self, job: &Value, condition: impl Fn(&Value) -> bool) -> Value {
+        let mut job = job.clone();
+        crate::eventually(&format!("the wait for {job}"), async || {
+            if let Ok(mut read) =
+                self.try_call("ops.v1.JobService/GetJob", json!({"job_id": job["job_id"]})).await
+            {
+                job = read["job"].take();
+            }
+            condition(&job)
+        })
+        .await;
+        job
+    }
+
+    /// Gives the reason for which it is refused, or `ok`.
+    pub async fn approve(&self, job: &Value) -> String {
+        self.outcome(
+            "ops.v1.JobService/Approve",
+            json!({"job_id": job["job_id"], "fingerprint": job["fingerprint"]}),
+        )
+        .await
+    }
+
     pub async fn assert_audit_balances(&self) -> Value {
         let audit = self.call("ledger.v1.LedgerService/Audit", json!({})).await;
         assert_eq!(audit["balanced"], true, "{audit}");
         audit
-    }
-}
-
-/// Leaves messages encoded.
-struct Raw;
-
-impl Codec for Raw {
-    type Encode = Vec<u8>;
-    type Decode = Vec<u8>;
-    type Encoder = Self;
-    type Decoder = Self;
-
-    fn encoder(&mut self) -> Self {
-        Self
-    }
-
-    fn decoder(&mut self) -> Self {
-        Self
-    }
-}
-
-impl Encoder for Raw {
-    type Item = Vec<u8>;
-    type Error = Status;
-
-    fn encode(&mut self, message: Vec<u8>, buffer: &mut EncodeBuf<'_>) -> Result<(), Status> {
-        buffer.put_slice(&message);
-        Ok(())
-    }
-}
-
-impl Decoder for Raw {
-    type Item = Vec<u8>;
-    type Error = Status;
-
-    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Vec<u8>>, Status> {
-        Ok(Some(buffer.copy_to_bytes(buffer.remaining()).to_vec()))
     }
 }

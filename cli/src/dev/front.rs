@@ -67,6 +67,7 @@ pub async fn start(plan: &Plan, lifecycle: &Lifecycle) -> anyhow::Result<()> {
     forward!("mail": mail::mail_service_server::MailServiceServer);
     forward!("quest": quest::quest_service_server::QuestServiceServer);
     forward!("leaderboard": leaderboard::leaderboard_service_server::LeaderboardServiceServer);
+    forward!("ops": ops::job_service_server::JobServiceServer, ops::record_service_server::RecordServiceServer);
     forward!("world": world::world_service_server::WorldServiceServer);
     host.start().await
 }

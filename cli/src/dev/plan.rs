@@ -8,7 +8,7 @@ use std::{
 use nythros_edge::Role;
 use nythros_types::random_hex;
 
-use super::{GRPC_PORT, KEY, Options};
+use super::{GRPC_PORT, KEY, OPERATOR_KEYS, Options};
 
 const REDIS_PORT: u16 = 18279;
 const ADMIN_PORT: u16 = 18280;
@@ -16,13 +16,14 @@ const DEFAULT_ACCOUNTS: &str = "1001=secret,1002=secret,1003=secret";
 const PORT_REMEDY: &str = "pass --port-offset";
 
 /// Each service's folder, the flag by which others find it, and its key's role.
-const SERVICES: [(&str, &str, &str); 7] = [
+const SERVICES: [(&str, &str, &str); 8] = [
     ("auth-token", "auth-service", "service"),
     ("social", "social-service", "service"),
     ("auction-ledger", "ledger-service", "service"),
     ("mail", "mail-service", "service"),
     ("quest", "quest-service", "service"),
     ("leaderboard", "leaderboard-service", "service"),
+    ("ops", "ops-service", "service+operator"),
     ("world", "world-service", "game-server"),
 ];
 
@@ -36,6 +37,8 @@ pub struct Component {
     pub address: SocketAddr,
     /// Its own port for probes and metrics, when it is a process of its own.
     pub admin: Option<SocketAddr>,
+    /// For ops, the port behind the shared one.
+    pub console: Option<SocketAddr>,
     pub settings: Vec<Setting>,
 }
 
@@ -60,7 +63,14 @@ impl Plan {
         let grpc = reserve(Some(GRPC_PORT))?;
         let mut components = Vec::new();
         let mut add = |name, is_edge, address| {
-            components.push(Component { name, is_edge, address, admin: None, settings: Vec::new() })
+            components.push(Component {
+                name,
+                is_edge,
+                address,
+                admin: None,
+                console: None,
+                settings: Vec::new(),
+            })
         };
         for role in Role::ALL {
             add(role.name(), true, reserve(Some(role.default_port()))?);
@@ -79,6 +89,9 @@ impl Plan {
         let admin = reserve(Some(ADMIN_PORT))?;
         for component in components.iter_mut().filter(|_| options.split) {
             component.admin = Some(reserve(None)?);
+        }
+        for component in components.iter_mut().filter(|component| component.name == "ops") {
+            component.console = Some(reserve(None)?);
         }
         let world =
             components.iter().find(|component| component.name == "world").map_or(grpc, |world| world.address);
@@ -101,7 +114,8 @@ impl Plan {
         let holders = SERVICES.iter().map(|(name, _, role)| (*name, *role)).chain([("edge", "edge")]);
         let keys: Vec<(&str, &str, String)> =
             holders.map(|(name, role)| (name, role, random_hex::<16>())).collect();
-        self.keys = format!("dev:edge+service+game-server+operator:{KEY}");
+        self.keys = format!("dev:edge+service+game-server+operator+administrator:{KEY}");
+        self.keys.extend(OPERATOR_KEYS.map(|name| format!(",{name}:operator:{name}")));
         self.keys.extend(keys.iter().map(|(name, role, secret)| format!(",{name}:{role}:{secret}")));
         self.keys.extend(options.keys.iter().map(|extra| format!(",{}", extra.expose())));
 
@@ -135,6 +149,7 @@ impl Plan {
             ("chat-address", format!("ws://{}", self.edge(Role::Chat))),
             ("team-address", format!("ws://{}", self.edge(Role::Team))),
             ("map-address", format!("ws://{}", self.edge(Role::Map))),
+            ("files", options.data_dir.join("files").display().to_string()),
             ("allow-deposit", "true".to_owned()),
             ("drain-seconds", "0".to_owned()),
             // On loopback, every client has the same address.
@@ -153,6 +168,9 @@ impl Plan {
             let own = [("listen", component.address.to_string()), ("service", component.name.to_owned())];
             component.settings = shared.iter().cloned().chain(key).chain(own).collect();
             component.settings.extend(component.admin.map(|admin| ("admin-listen", admin.to_string())));
+            component
+                .settings
+                .extend(component.console.map(|console| ("console-listen", console.to_string())));
         }
     }
 }

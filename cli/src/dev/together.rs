@@ -17,6 +17,7 @@ pub async fn start(plan: &Plan, stack: &Stack) -> anyhow::Result<()> {
             "mail" => nythros_mail::mount(settings(component)?, &mut host).await,
             "quest" => nythros_quest::mount(settings(component)?, &mut host).await,
             "leaderboard" => nythros_leaderboard::mount(settings(component)?, &mut host).await,
+            "ops" => nythros_ops::mount(settings(component)?, &mut host).await,
             "world" => nythros_world::mount(settings(component)?, &mut host).await,
             other => bail!("no service is named {other}"),
         }?;

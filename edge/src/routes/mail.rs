@@ -34,11 +34,7 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
                 (Vec::new(), ListRequest { uid, ..ListRequest::default() }, 0);
             while bytes < MAX_LISTED_BYTES {
                 let page = mail.list(request.clone()).await?.into_inner();
-                bytes += page
-                    .mails
-                    .iter()
-                    .map(|mail| mail.mail_id.len() + mail.title.len() + mail.body.len())
-                    .sum::<usize>();
+                bytes += page.mails.iter().map(prost::Message::encoded_len).sum::<usize>();
                 mails.extend(page.mails);
                 request.cursor = page.next_cursor;
                 if request.cursor.is_empty() {

@@ -3,7 +3,6 @@
 local id = ...
 local parcel = record(PARCELS, id)
 if not parcel or parcel.expires > now_ms() then return false end
-remove_parcel(id, parcel)
-for _, stack in ipairs(parcel.contents) do count_supply(stack[1], -stack[2], 'ledger:clock') end
+burn_parcel(id, parcel, 'ledger:clock')
 commit('expire_parcel', parcel.owner)
 return true

@@ -102,6 +102,11 @@ local function return_lot(id, listing, title, why)
   return mail(listing.seller, title, body, listing.item, listing.count)
 end
 
+local function confiscate(id, listing)
+  remove_listing(id, listing)
+  count_supply(listing.item, -listing.count)
+end
+
 -- Hands the lot over for a price that has been taken. Returns the id of the buyer's mail.
 local function complete_sale(id, listing, buyer, price)
   local MAX_SALES_KEPT = 1000

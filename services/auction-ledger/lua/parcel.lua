@@ -22,6 +22,13 @@ local function remove_parcel(id, parcel)
   if parcel.expires then write('ZREM', PARCEL_EXPIRY, id) end
 end
 
+-- Stages the burning of a parcel, and the deletion of its mail.
+local function burn_parcel(id, parcel, caller)
+  remove_parcel(id, parcel)
+  for _, stack in ipairs(parcel.contents) do count_supply(stack[1], -stack[2], caller) end
+  queue(MAIL_OUTBOX, { claimed = { uid = parcel.owner, id = id, withdrawn = true } }, MAIL_LANES, id)
+end
+
 -- Stages the emptying of a parcel into its owner's bag and balances. Returns its contents, or nil and a
 -- refusal, which stages nothing.
 local function open_parcel(uid, id)

@@ -10,11 +10,9 @@ use futures_util::future::try_join_all;
 use nythros_proto::ledger::{AuditLine, AuditResponse};
 use nythros_storage::{StreamId, decode};
 use nythros_types::{Asset, Refusal, Stack};
-use redis::FromRedisValue;
 
 use crate::{Ledger, equipment::Equipment, journal::MAX_PAGE_ENTRIES, market::Listing, parcels::Parcel};
 
-const SCAN_PAGE: usize = 500;
 const MAX_DAMAGED_NAMED: usize = 100;
 /// The caller under which `lua/listing.lua` burns fees.
 const FEES: &str = "ledger:fee";
@@ -68,8 +66,9 @@ impl Ledger {
             ("parcel", &keys.parcels, read_parcel),
         ];
         for (place, key, read) in hashes {
-            let mut cursor = Some(0);
-            while let Some(page) = self.scan::<(String, Vec<u8>)>("HSCAN", key, &mut cursor).await? {
+            let mut cursor = Some(String::new());
+            while let Some(at) = cursor {
+                let (page, next) = self.shard.scan::<Vec<u8>>(key, &at).await?;
                 audit
                     .count(
                         page.iter()
@@ -78,27 +77,17 @@ impl Ledger {
                     )
                     .await?;
                 progress(audit.counted.len() as u64);
+                cursor = Some(next).filter(|next| !next.is_empty());
             }
         }
-        let mut cursor = Some(0);
-        while let Some(owners) = self.scan::<String>("SSCAN", &keys.bag_owners, &mut cursor).await? {
+        let mut cursor = Some(String::new());
+        while let Some(at) = cursor {
+            let (owners, next) = self.shard.scan_set(&keys.bag_owners, &at).await?;
             audit.count(try_join_all(owners.iter().map(|uid| self.read_bag(uid))).await?).await?;
             progress(audit.counted.len() as u64);
+            cursor = Some(next).filter(|next| !next.is_empty());
         }
         Ok(audit.finish(supply.position.to_string()))
-    }
-
-    async fn scan<T: FromRedisValue>(
-        &self,
-        command: &str,
-        key: &str,
-        cursor: &mut Option<u64>,
-    ) -> Result<Option<Vec<T>>, Refusal> {
-        let Some(at) = *cursor else { return Ok(None) };
-        let (next, page): (u64, Vec<T>) =
-            self.shard.query(redis::cmd(command).arg(key).arg(at).arg("COUNT").arg(SCAN_PAGE)).await?;
-        *cursor = Some(next).filter(|next| *next != 0);
-        Ok(Some(page))
     }
 
     async fn read_bag(&self, uid: &str) -> Result<(String, Contents), Refusal> {
@@ -129,9 +118,13 @@ impl Audit<'_> {
     }
 
     async fn replay(&mut self) -> Result<(), Refusal> {
+        let Some((end, _)) = self.ledger.journal_page(None, 1, true).await?.pop() else { return Ok(()) };
         loop {
-            let entries = self.ledger.journal_after(self.replayed_to, MAX_PAGE_ENTRIES).await?;
-            let reached_end = entries.len() < MAX_PAGE_ENTRIES as usize;
+            let entries = self.ledger.journal_page(Some(self.replayed_to), MAX_PAGE_ENTRIES, false).await?;
+            if self.ledger.trimmed_before().await? > Some(self.replayed_to) {
+                return Err(Refusal::not_done("the journal was trimmed past the audit; run it again"));
+            }
+            let reached_end = entries.last().is_none_or(|(position, _)| *position >= end);
             for (position, entry) in entries {
                 self.replayed_to = position;
                 for moved in entry.movements {

@@ -35,9 +35,17 @@ pub struct Report {
 #[serde(rename_all = "snake_case")]
 pub enum Effect {
     Deliver(ParcelMail),
-    Claimed { uid: PlayerId, id: MailId },
+    Claimed {
+        uid: PlayerId,
+        id: MailId,
+        #[serde(default)]
+        withdrawn: bool,
+    },
     Report(Report),
-    Equipped { uid: PlayerId, equipment: Equipment },
+    Equipped {
+        uid: PlayerId,
+        equipment: Equipment,
+    },
 }
 
 pub struct Couriers {
@@ -72,9 +80,9 @@ impl Courier for Couriers {
                     .deliver(DeliverRequest { to_uid: to.into(), mail: Some(mail) })
                     .await?;
             }
-            Effect::Claimed { uid, id } => {
+            Effect::Claimed { uid, id, withdrawn } => {
                 MailServiceClient::new(self.mail.clone())
-                    .mark_claimed(MarkClaimedRequest { uid: uid.into(), mail_id: id.into() })
+                    .mark_claimed(MarkClaimedRequest { uid: uid.into(), mail_id: id.into(), withdrawn })
                     .await?;
             }
             Effect::Report(Report { op_key, uid, progress }) => {

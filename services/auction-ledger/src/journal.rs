@@ -10,7 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::Ledger;
 
 pub const MAX_PAGE_ENTRIES: u32 = 1_000;
+const MAX_PAGE_BYTES: usize = 1 << 20;
 const MAX_REASON_CHARS: usize = 200;
+
+static TRIM: LazyLock<Script> = LazyLock::new(|| {
+    Script::assemble(" flags=allow-oom", &[], include_str!("../lua/trim.lua"), "run", |_| None)
+});
 
 static HISTORY: LazyLock<Script> = LazyLock::new(|| {
     Script::reading(&[], include_str!("../lua/history.lua"), |_| Some(Refusal::bad_cursor()))
@@ -75,28 +80,37 @@ impl Entry {
             players: self.players,
         }
     }
-
-    /// Without what is another player's business.
-    fn describe_to(mut self, uid: &str, position: StreamId) -> proto::JournalEntry {
-        self.movements.retain(|moved| moved.player().is_none_or(|player| player == uid));
-        let mut entry = self.describe(position);
-        if entry.caller.strip_prefix("player:").is_some_and(|caller| caller != uid) {
-            entry.op_key.clear();
-        }
-        entry
-    }
 }
 
 impl Ledger {
-    pub async fn journal_after(
+    /// Reads on from a position, or from either end. The page is short if its entries are large.
+    pub async fn journal_page(
         &self,
-        position: StreamId,
+        past: Option<StreamId>,
         limit: u32,
+        newest_first: bool,
     ) -> Result<Vec<(StreamId, Entry)>, Refusal> {
-        let mut range = redis::cmd("XRANGE");
-        range.arg(&self.keys.journal).arg(format!("({position}")).arg("+").arg("COUNT").arg(limit);
-        let entries: Vec<(StreamId, (String, Vec<u8>))> = self.shard.query(&range).await?;
-        entries.into_iter().map(|(position, (_, packed))| Ok((position, decode(&packed)?))).collect()
+        let (command, start, end) = if newest_first { ("XREVRANGE", "+", "-") } else { ("XRANGE", "-", "+") };
+        let mut range = redis::cmd(command);
+        range.arg(&self.keys.journal).arg(past.map_or(start.to_owned(), |past| format!("({past}"))).arg(end);
+        let entries: Vec<(StreamId, (String, Vec<u8>))> =
+            self.shard.query(range.arg("COUNT").arg(limit)).await?;
+        let mut bytes = 0;
+        let fitting = entries.into_iter().take_while(|(_, (_, packed))| {
+            let fits = bytes < MAX_PAGE_BYTES;
+            bytes += packed.len();
+            fits
+        });
+        fitting.map(|(position, (_, packed))| Ok((position, decode(&packed)?))).collect()
+    }
+
+    /// Read after a page, it tells whether that page may have had a gap before it.
+    pub async fn trimmed_before(&self) -> Result<Option<StreamId>, Refusal> {
+        self.shard.query(redis::cmd("GET").arg(&self.keys.trimmed)).await
+    }
+
+    pub async fn trim(&self, before: StreamId) -> Result<(), Refusal> {
+        self.shard.call(&TRIM, &[&self.keys.journal, &self.keys.trimmed], &(before.to_string(),)).await
     }
 
     pub async fn history(
@@ -109,7 +123,9 @@ impl Ledger {
         let (entries, next_cursor): (Vec<(String, Entry)>, _) =
             self.shard.call(&HISTORY, &[&self.keys.journal, &self.keys.heads], &arguments).await?;
         let describe = |(position, entry): (String, Entry)| {
-            entry.describe_to(uid.as_str(), position.parse().unwrap_or_default())
+            let mut entry = entry.describe(position.parse().unwrap_or_default());
+            entry.narrow_to(uid.as_str());
+            entry
         };
         Ok(proto::ListHistoryResponse { entries: entries.into_iter().map(describe).collect(), next_cursor })
     }

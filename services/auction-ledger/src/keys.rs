@@ -10,6 +10,8 @@ pub const DESTINATIONS: [&str; 3] = ["mail", "quest", "feed"];
 pub struct Keys {
     /// Stream of packed entries.
     pub journal: String,
+    /// The position before which the journal was trimmed.
+    pub trimmed: String,
     /// Hash: `<uid> $<currency>` → amount.
     pub balances: String,
     /// Hash: uid → the position of the last entry in their history.
@@ -46,6 +48,7 @@ impl Keys {
             DESTINATIONS.map(|destination| outbox.key(destination));
         Self {
             journal: key("journal"),
+            trimmed: key("journal-trimmed"),
             balances: key("balances"),
             heads: key("heads"),
             frozen: key("frozen"),

@@ -3,7 +3,7 @@
 //! - `keys` names the places. All are in one shard, so one script commits a change with its journal
 //!   entry, its op record and its effects.
 //! - `payments`, `equipment`, `market` and `parcels` call those scripts; `lua/books.lua` is the bookkeeping
-//!   that they share. `clock` ends what is overdue.
+//!   that they share. `clock` ends what is overdue, and `erasure` removes a player.
 //! - `holdings`, `journal` and `supply` read, and `audit` recounts.
 //! - `courier` carries effects to other services, and `news` words the pushes.
 
@@ -11,6 +11,7 @@ mod audit;
 mod clock;
 mod courier;
 mod equipment;
+mod erasure;
 mod error;
 mod grpc;
 mod holdings;

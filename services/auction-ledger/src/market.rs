@@ -24,7 +24,7 @@ static CANCEL: LazyLock<Script> = LazyLock::new(|| market_script(include_str!(".
 static TAKE_DOWN: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/take_down.lua")));
 static END: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/end_listing.lua")));
 
-fn market_script(body: &str) -> Script {
+pub fn market_script(body: &str) -> Script {
     change_script(&[SUPPLY, PARCEL, include_str!("../lua/listing.lua")], body)
 }
 
@@ -127,10 +127,10 @@ impl Ledger {
 
     /// Says whether this call ended it.
     pub async fn end_listing(&self, id: &str) -> Result<bool, Refusal> {
-        self.on_market(&OpName::of_clock(CLOCK).request("end", &id)?, &END, (id,)).await
+        self.on_market(&OpName::drawn_for(CLOCK).request("end", &id)?, &END, (id,)).await
     }
 
-    async fn on_market<T: DeserializeOwned>(
+    pub async fn on_market<T: DeserializeOwned>(
         &self,
         op: &Op,
         script: &Script,

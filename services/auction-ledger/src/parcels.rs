@@ -8,7 +8,7 @@ use nythros_storage::Script;
 use nythros_types::{Asset, MailId, PlayerId, Refusal, Stack, now_ms};
 use serde::Deserialize;
 
-use crate::{CLOCK, Ledger, PARCEL, SUPPLY, change_script, courier::ParcelMail};
+use crate::{CLOCK, Ledger, PARCEL, SUPPLY, change_script, courier::ParcelMail, journal::Reason};
 
 static MINT: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/mint_parcel.lua")));
 static PACK: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/pack_parcel.lua")));
@@ -17,12 +17,15 @@ static CLAIM_MANY: LazyLock<Script> =
     LazyLock::new(|| parcel_script(include_str!("../lua/claim_parcels.lua")));
 static EXPIRE: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/expire_parcel.lua")));
 
-fn parcel_script(body: &str) -> Script {
+static RECLAIM: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/reclaim.lua")));
+
+pub fn parcel_script(body: &str) -> Script {
     change_script(&[SUPPLY, PARCEL], body)
 }
 
 #[derive(Deserialize)]
 pub struct Parcel {
+    pub owner: String,
     pub contents: Vec<Stack>,
 }
 
@@ -80,6 +83,17 @@ impl Ledger {
         Ok(ClaimManyResponse { mail_ids, contents, more })
     }
 
+    /// Gives what could not be recovered.
+    pub async fn recover(
+        &self,
+        name: OpName,
+        gift: (PlayerId, MailId, Vec<Stack>, Reason),
+    ) -> Result<Vec<Stack>, Refusal> {
+        self.outbox
+            .commit(&name.request("take_back", &gift)?, &RECLAIM, &self.keys.for_parcels(), &gift)
+            .await
+    }
+
     pub async fn overdue_parcels(&self, limit: u32) -> Result<Vec<String>, Refusal> {
         let mut range = redis::cmd("ZRANGE");
         range.arg(&self.keys.parcel_expiry).arg(0).arg(now_ms()).arg(&["BYSCORE", "LIMIT", "0"]).arg(limit);
@@ -88,7 +102,7 @@ impl Ledger {
 
     /// Says whether this call burned it.
     pub async fn expire_parcel(&self, id: &str) -> Result<bool, Refusal> {
-        let op = OpName::of_clock(CLOCK).request("expire_parcel", &id)?;
+        let op = OpName::drawn_for(CLOCK).request("expire_parcel", &id)?;
         self.outbox.commit(&op, &EXPIRE, &self.keys.for_parcels(), &(id,)).await
     }
 }

@@ -103,6 +103,24 @@ impl Directory {
         shard.query(redis::cmd("HDEL").arg(shard.key_of("logins", provider)).arg(name)).await
     }
 
+    /// Comes after the removal of the uid's logins, which only this record can find.
+    pub async fn forget(&self, uid: &PlayerId) -> Result<(), Refusal> {
+        let shard = self.0.of(uid);
+        shard.query::<()>(redis::cmd("HDEL").arg(shard.key("players")).arg(uid.as_str())).await?;
+        shard.query(redis::cmd("DEL").arg(shard.key_of("credentials", uid))).await
+    }
+
+    /// A cursor is a bucket's number, a space, and the cursor within it.
+    pub async fn page(&self, cursor: &str) -> Result<(Vec<String>, String), Refusal> {
+        let (bucket, within) =
+            if cursor.is_empty() { ("0", "") } else { cursor.split_once(' ').unwrap_or_default() };
+        let bucket: usize = bucket.parse().map_err(|_| Refusal::bad_cursor())?;
+        let Some(shard) = self.0.iter().nth(bucket) else { return Ok(Default::default()) };
+        let (players, within) = shard.scan::<()>(&shard.key("players"), within).await?;
+        let next_cursor = format!("{} {within}", bucket + usize::from(within.is_empty()));
+        Ok((players.into_iter().map(|(uid, ())| uid).collect(), next_cursor))
+    }
+
     pub async fn created_at_ms(&self, uid: &PlayerId) -> Result<Option<i64>, Refusal> {
         let shard = self.0.of(uid);
         shard.query(redis::cmd("HGET").arg(shard.key("players")).arg(uid.as_str())).await

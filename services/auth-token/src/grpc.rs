@@ -1,15 +1,19 @@
+use futures_util::future::try_join_all;
+use nythros_proto::access::Role;
 use nythros_proto::auth::{
     self as proto, account_service_server::AccountService, token_service_server::TokenService, *,
 };
-use nythros_serving::{Reply, reply};
+use nythros_serving::{Reply, reply, split};
 use nythros_types::{Amount, ChannelId, ContentId, PlayerId, Refusal, Sanction};
 use tonic::Request;
 
 use crate::{
     Accounts,
+    directory::PASSWORD,
     tokens::{Claims, Tokens, Verdict},
 };
 
+const MAX_PLAYERS_FOUND: usize = 1_000;
 const SCOPES: [&str; 3] = ["map", "chat", "team"];
 
 #[tonic::async_trait]
@@ -29,19 +33,46 @@ impl AccountService for Accounts {
     }
 
     async fn get_account(&self, request: Request<GetAccountRequest>) -> Reply<GetAccountResponse> {
-        let uid = PlayerId::parse("uid", request.into_inner().uid)?;
+        let (caller, request) = split(request)?;
+        let uid = PlayerId::parse("uid", request.uid)?;
         let (created_at_ms, logins, ban) = tokio::try_join!(
             self.directory.created_at_ms(&uid),
             self.directory.logins_of(&uid),
             self.sessions.ban(&uid)
         )?;
+        let shown = logins.iter().filter(|(provider, ..)| provider == PASSWORD && caller.has(Role::Operator));
+        let login_names = shown.map(|(_, name, _)| name.clone()).collect();
         let mut providers: Vec<String> = logins.into_iter().map(|(provider, ..)| provider).collect();
         providers.dedup();
         reply(GetAccountResponse {
             created_at_ms: created_at_ms.unwrap_or(0),
             providers,
             ban: ban.map(Into::into),
+            login_names,
         })
+    }
+
+    async fn list_players(&self, request: Request<ListPlayersRequest>) -> Reply<ListPlayersResponse> {
+        let (uids, next_cursor) = self.directory.page(&request.into_inner().cursor).await?;
+        reply(ListPlayersResponse { uids, next_cursor })
+    }
+
+    async fn find_players(&self, request: Request<FindPlayersRequest>) -> Reply<FindPlayersResponse> {
+        let uids = PlayerId::parse_list(request.into_inner().uids, MAX_PLAYERS_FOUND)?;
+        let created = try_join_all(uids.iter().map(|uid| self.directory.created_at_ms(uid))).await?;
+        reply(FindPlayersResponse { found: created.iter().map(Option::is_some).collect() })
+    }
+
+    async fn erase(&self, request: Request<EraseRequest>) -> Reply<EraseResponse> {
+        let uid = PlayerId::parse("uid", request.into_inner().uid)?;
+        for (provider, name, login) in self.directory.logins_of(&uid).await? {
+            self.sessions.revoke(&uid, &login.stamp()).await?;
+            self.directory.remove(&provider, &name).await?;
+        }
+        self.directory.forget(&uid).await?;
+        self.sessions.start(&uid, false, "").await?;
+        self.sessions.set_ban(&uid, None).await?;
+        reply(EraseResponse {})
     }
 
     async fn link_password(&self, request: Request<LinkPasswordRequest>) -> Reply<LinkPasswordResponse> {

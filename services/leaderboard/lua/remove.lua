@@ -2,7 +2,4 @@
 
 local rules, uid = ...
 if call('EXISTS', SEASONS) == 0 then return false end
-local season = running_season(rules)
-local member = member_of(season, uid)
-if season.by_arrival then call('HDEL', key_of('members', season), uid) end
-return member and call('ZREM', key_of('scores', season), member) == 1
+return take_off(running_season(rules), uid)

@@ -132,6 +132,24 @@ impl LeaderboardService for Boards {
         reply(CloseSeasonResponse { season: self.close(&op, &board).await? })
     }
 
+    async fn list_boards(&self, request: Request<ListBoardsRequest>) -> Reply<ListBoardsResponse> {
+        let cursor = request.into_inner().cursor;
+        let (written, next_cursor) = self.written(&cursor).await?;
+        let declared =
+            self.content.boards.all().iter().filter(|_| cursor.is_empty()).map(|board| board.id.to_string());
+        let undeclared = written.into_iter().filter(|id| self.content.boards.get(id).is_none());
+        reply(ListBoardsResponse { board_ids: declared.chain(undeclared).collect(), next_cursor })
+    }
+
+    async fn erase(&self, request: Request<EraseRequest>) -> Reply<EraseResponse> {
+        let EraseRequest { uid, cursor } = request.into_inner();
+        let (uid, (ids, next_cursor)) = (PlayerId::parse("uid", uid)?, self.written(&cursor).await?);
+        for id in ids {
+            self.erase_from(&BoardId::parse("board_id", id)?, &uid).await?;
+        }
+        reply(EraseResponse { next_cursor })
+    }
+
     async fn list_outboxes(&self, _: Request<ListOutboxesRequest>) -> Reply<ListOutboxesResponse> {
         let outboxes: Vec<_> = self.outboxes.values().map(Arc::as_ref).collect();
         reply(ListOutboxesResponse { outboxes: nythros_once::list_outboxes(&outboxes).await? })

@@ -29,12 +29,13 @@ struct Season {
     ends: Option<i64>,
     closed: bool,
     rewarded: bool,
+    declared: bool,
 }
 
 impl Boards {
     /// Newest first.
     pub async fn seasons(&self, board: &BoardId) -> Result<Vec<proto::Season>, Refusal> {
-        let describe = |Season { number, started, ends, closed, rewarded }| proto::Season {
+        let describe = |Season { number, started, ends, closed, rewarded, .. }| proto::Season {
             number,
             started_at_ms: started,
             ends_at_ms: ends.unwrap_or(0),
@@ -64,10 +65,11 @@ impl Boards {
 
     async fn tend_one(&self, board: &Board) -> Result<bool, Refusal> {
         let (latest, rules) = (self.read_seasons(&board.id, -2).await?, Rules::of(Some(board)));
-        let is_due = |season: &Season| match (season.closed, season.ends, rules.ends) {
-            (true, ..) => !season.rewarded,
-            (false, Some(ends), Some(_)) => ends <= rules.now,
-            (false, stored, scheduled) => stored != scheduled,
+        let is_due = |season: &Season| match (season.closed, season.ends) {
+            (true, _) => !season.rewarded,
+            (false, _) if !season.declared => true,
+            (false, Some(ends)) => ends <= rules.now,
+            (false, None) => rules.ends.is_some(),
         };
         if !latest.is_empty() && !latest.iter().any(is_due) {
             return Ok(false);
@@ -76,7 +78,7 @@ impl Boards {
     }
 
     async fn advance(&self, id: &BoardId, board: Option<&Board>) -> Result<bool, Refusal> {
-        let (op, (shard, key)) = (OpName::of_clock("board:clock").request("advance", id)?, self.locate(id));
+        let (op, (shard, key)) = (OpName::drawn_for("board:clock").request("advance", id)?, self.locate(id));
         let rewards = board.iter().flat_map(|board| &board.rewards);
         let rewards: Vec<_> = rewards
             .map(|reward| (reward.ranks.0, reward.ranks.1, self.content.stacks(&reward.items)))

@@ -23,6 +23,7 @@ use serde::Serialize;
 
 use crate::{courier::Prizes, error::BoardError};
 
+const BOARDS_PER_PAGE: usize = 200;
 const MAX_REMEMBERED_BOARDS: usize = 100_000;
 
 pub const BOARD: &[&str] = &[include_str!("../lua/board.lua")];
@@ -32,6 +33,11 @@ static REPORT_ONCE: LazyLock<Script> =
     LazyLock::new(|| nythros_once::script(BOARD, REPORTING, BoardError::decode));
 static REMOVE: LazyLock<Script> =
     LazyLock::new(|| Script::writing(BOARD, include_str!("../lua/remove.lua"), |_| None));
+static ERASE: LazyLock<Script> = LazyLock::new(|| {
+    Script::writing(BOARD, include_str!("../lua/erase.lua"), |_| {
+        Some(Refusal::not_done("a season's rewards are being paid"))
+    })
+});
 static PAGE: LazyLock<Script> =
     LazyLock::new(|| Script::popular(BOARD, include_str!("../lua/page.lua"), BoardError::decode));
 static AMONG: LazyLock<Script> =
@@ -105,6 +111,24 @@ impl Boards {
     pub async fn take_off(&self, board: &BoardId, uid: &PlayerId) -> Result<bool, Refusal> {
         let (shard, key) = self.locate(board);
         shard.call(&REMOVE, &[&key], &(Rules::of(self.content.boards.get(board)), uid)).await
+    }
+
+    pub async fn erase_from(&self, board: &BoardId, uid: &PlayerId) -> Result<(), Refusal> {
+        let (shard, key) = self.locate(board);
+        shard.call(&ERASE, &[&key], &(uid,)).await
+    }
+
+    /// Gives a page of the boards that were written to, and the next cursor.
+    pub async fn written(&self, cursor: &str) -> Result<(Vec<String>, String), Refusal> {
+        let (shard, mut range) = (self.store.shard("boards"), redis::cmd("ZRANGE"));
+        range
+            .arg(shard.key("ids"))
+            .arg(format!("({cursor}"))
+            .arg(&["+", "BYLEX", "LIMIT", "0"])
+            .arg(BOARDS_PER_PAGE);
+        let ids: Vec<String> = shard.query(&range).await?;
+        let next_cursor = ids.get(BOARDS_PER_PAGE - 1).cloned().unwrap_or_default();
+        Ok((ids, next_cursor))
     }
 
     /// Gives the rows, and the number of players in the season.

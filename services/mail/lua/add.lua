@@ -11,6 +11,7 @@ if call('HSETNX', MAILS, mail.id, pack(mail)) == 1 then
   call('ZADD', ORDER, score, mail.id)
   call('SADD', UNREAD, mail.id)
   if #mail.attachments > 0 then call('ZADD', UNCLAIMED, score, mail.id) end
+  if mail.letter.by_player then call('ZADD', AUTHORS, '0', authorship(uid, mail)) end
   if mail.expires then call('ZADD', EXPIRY, digits(mail.expires), uid .. ' ' .. mail.id) end
 end
 return mail.id

@@ -1,6 +1,10 @@
 -- KEYS start as src/store.rs lists them.
 
-local MAILS, ORDER, UNREAD, UNCLAIMED, EXPIRY = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+local MAILS, ORDER, UNREAD, UNCLAIMED, EXPIRY, AUTHORS = unpack(KEYS)
+
+local function authorship(uid, mail)
+  return mail.letter.from .. ' ' .. uid .. ' ' .. mail.id
+end
 
 local function mark_claimed(mail)
   mail.claimed = true
@@ -10,6 +14,8 @@ local function mark_claimed(mail)
 end
 
 local function remove(uid, id)
+  local mail = record(MAILS, id)
+  if mail and mail.letter.by_player then call('ZREM', AUTHORS, authorship(uid, mail)) end
   call('HDEL', MAILS, id)
   call('ZREM', ORDER, id)
   call('SREM', UNREAD, id)

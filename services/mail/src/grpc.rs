@@ -106,10 +106,17 @@ impl MailService for PostOffice {
     }
 
     async fn mark_claimed(&self, request: Request<MarkClaimedRequest>) -> Reply<MarkClaimedResponse> {
-        let MarkClaimedRequest { uid, mail_id } = request.into_inner();
+        let MarkClaimedRequest { uid, mail_id, withdrawn } = request.into_inner();
         let (uid, id) = parse_mail(uid, mail_id)?;
-        self.mailboxes.of(&uid).mark_claimed(&id).await?;
+        let mailbox = self.mailboxes.of(&uid);
+        if withdrawn { mailbox.discard(id.as_str()).await } else { mailbox.mark_claimed(&id).await }?;
         reply(MarkClaimedResponse {})
+    }
+
+    async fn erase(&self, request: Request<EraseRequest>) -> Reply<EraseResponse> {
+        let may_have_more =
+            self.mailboxes.erase_some(&PlayerId::parse("uid", request.into_inner().uid)?).await?;
+        reply(EraseResponse { next_cursor: if may_have_more { "more" } else { "" }.to_owned() })
     }
 }
 

@@ -7,6 +7,7 @@
 //! | `unread:<uid>` | the ids of those not yet read |
 //! | `unclaimed:<uid>` | those with attachments left to claim, scored by arrival |
 //! | `expiry` | `<uid> <mail id>`, scored by when it expires |
+//! | `authors` | `<sender> <uid> <mail id>` of what players wrote, so that an erasure finds it |
 
 use std::sync::LazyLock;
 
@@ -22,6 +23,7 @@ const MAX_PAGE_BYTES: usize = 1 << 20;
 /// Bounds what is read past the end of a page of long mails.
 const MAILS_PER_READ: usize = 100;
 const EXPIRIES_PER_BUCKET: usize = 16;
+const ERASED_AT_ONCE: usize = 200;
 
 const MAILBOX: &[&str] = &[include_str!("../lua/mailbox.lua")];
 static ADD: LazyLock<Script> =
@@ -31,7 +33,8 @@ static CLAIM: LazyLock<Script> =
 static MARK_CLAIMED: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/mark_claimed.lua")));
 static MARK_READ: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/mark_read.lua")));
 static DELETE: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/delete.lua")));
-static EXPIRE: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/expire.lua")));
+static DISCARD: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/discard.lua")));
+static BLANK: LazyLock<Script> = LazyLock::new(|| writing(include_str!("../lua/blank.lua")));
 static COUNT: LazyLock<Script> =
     LazyLock::new(|| Script::reading(MAILBOX, include_str!("../lua/count.lua"), refusals));
 
@@ -85,6 +88,7 @@ pub struct Mailbox<'a> {
     unread: String,
     unclaimed: String,
     expiry: String,
+    authors: String,
 }
 
 impl Mailboxes {
@@ -94,6 +98,30 @@ impl Mailboxes {
 
     pub async fn bind(&self, op: &Op) -> Result<(), Refusal> {
         op.bind(self.0.of(op.name())).await
+    }
+
+    /// Deletes some of a player's mail, and blanks some of what they sent. Says whether any was left.
+    pub async fn erase_some(&self, uid: &PlayerId) -> Result<bool, Refusal> {
+        let own = self.of(uid);
+        let ids: Vec<String> =
+            own.shard.query(redis::cmd("ZRANGE").arg(&own.order).arg(0).arg(ERASED_AT_ONCE)).await?;
+        try_join_all(ids.iter().map(|id| own.discard(id))).await?;
+        let mut erased = ids.len();
+        for shard in self.0.iter() {
+            let mut range = redis::cmd("ZRANGE");
+            range.arg(shard.key("authors")).arg(format!("({uid} ")).arg(format!("({uid}!"));
+            let sent: Vec<String> =
+                shard.query(range.arg(&["BYLEX", "LIMIT", "0"]).arg(ERASED_AT_ONCE)).await?;
+            let mails = sent.iter().filter_map(|member| member.split_once(' ')?.1.split_once(' '));
+            try_join_all(
+                mails.map(
+                    |(to, id)| async move { Mailbox::new(shard, to).run::<()>(&BLANK, &(to, id)).await },
+                ),
+            )
+            .await?;
+            erased += sent.len();
+        }
+        Ok(erased > 0)
     }
 
     /// Deletes some of the mails whose time is up, and says whether more are due.
@@ -113,7 +141,7 @@ async fn expire_some_in(shard: &Shard) -> Result<bool, Refusal> {
     let due: Vec<String> = shard.query(&range).await?;
     try_join_all(due.iter().map(|member| async move {
         let (uid, id) = member.split_once(' ').unwrap_or_default();
-        Mailbox::new(shard, uid).run::<()>(&EXPIRE, &(uid, id)).await
+        Mailbox::new(shard, uid).discard(id).await
     }))
     .await?;
     Ok(due.len() == EXPIRIES_PER_BUCKET)
@@ -123,11 +151,20 @@ impl<'a> Mailbox<'a> {
     fn new(shard: &'a Shard, uid: &'a str) -> Self {
         let [mails, order, unread, unclaimed] =
             ["mails", "order", "unread", "unclaimed"].map(|name| shard.key_of(name, uid));
-        Self { shard, uid, mails, order, unread, unclaimed, expiry: shard.key("expiry") }
+        Self {
+            shard,
+            uid,
+            mails,
+            order,
+            unread,
+            unclaimed,
+            expiry: shard.key("expiry"),
+            authors: shard.key("authors"),
+        }
     }
 
-    fn keys(&self) -> [&str; 5] {
-        [&self.mails, &self.order, &self.unread, &self.unclaimed, &self.expiry]
+    fn keys(&self) -> [&str; 6] {
+        [&self.mails, &self.order, &self.unread, &self.unclaimed, &self.expiry, &self.authors]
     }
 
     async fn run<T: DeserializeOwned>(
@@ -208,6 +245,11 @@ impl<'a> Mailbox<'a> {
 
     pub async fn mark_read(&self, id: Option<MailId>) -> Result<(), Refusal> {
         self.run(&MARK_READ, &(id,)).await
+    }
+
+    /// Deletes a mail even if it has attachments.
+    pub async fn discard(&self, id: &str) -> Result<(), Refusal> {
+        self.run(&DISCARD, &(self.uid, id)).await
     }
 
     pub async fn delete(&self, id: &MailId) -> Result<(), Refusal> {

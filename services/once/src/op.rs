@@ -33,7 +33,8 @@ pub struct OpName {
     /// `<caller>/<key>`. No caller's name holds a slash.
     scoped: String,
     life_seconds: u64,
-    transient: bool,
+    /// Whether it is random, as the keys that edges and `world` draw are, and so cannot be reused by mistake.
+    is_drawn: bool,
 }
 
 /// What became of an op key.
@@ -54,15 +55,17 @@ impl OpName {
         if caller.is_empty() || caller.len() > MAX_KEY_BYTES || caller.contains('/') {
             return Err(Refusal::invalid("caller must be the name of a key, or player:<uid>"));
         }
-        let transient = key.starts_with('~');
-        let life = if transient { Retention::TRANSIENT } else { retention.duration() };
-        Ok(Self { scoped: [caller, "/", key].concat(), life_seconds: life.as_secs(), transient })
+        let transient = key.strip_prefix('~');
+        let life = if transient.is_some() { Retention::TRANSIENT } else { retention.duration() };
+        let is_drawn = transient
+            .is_some_and(|rest| rest.len() == 32 && rest.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        Ok(Self { scoped: [caller, "/", key].concat(), life_seconds: life.as_secs(), is_drawn })
     }
 
-    /// A key for a change that nobody asked for, and that its own script keeps from happening twice.
-    pub fn of_clock(caller: &str) -> Self {
+    /// A key for a change that its own script keeps from happening twice.
+    pub fn drawn_for(caller: &str) -> Self {
         let life_seconds = Retention::TRANSIENT.as_secs();
-        Self { scoped: format!("{caller}/~{}", random_hex::<12>()), life_seconds, transient: true }
+        Self { scoped: format!("{caller}/~{}", random_hex::<12>()), life_seconds, is_drawn: true }
     }
 
     /// Ties the key to a request. `request` is what the caller asked for, and nothing that we chose.
@@ -126,9 +129,9 @@ impl Op {
 
     /// Refuses a key that was used for another request. For a service whose records are spread by a
     /// field of the request, where a reuse could land on another shard: `shard` must follow from the name.
-    /// Transient keys are drawn by programs, and are spared the round trip.
+    /// A drawn key is spared the round trip.
     pub async fn bind(&self, shard: &Shard) -> Result<(), Refusal> {
-        if self.name.transient {
+        if self.name.is_drawn {
             return Ok(());
         }
         match self.name.set_if_unused(shard, &shard.key_of("bound", self.name()), &self.fingerprint).await? {

@@ -13,7 +13,7 @@ use crate::process::Lifecycle;
 
 /// Serves until the process ends. Neither probe looks at Redis or at another service: restarting or
 /// hiding this process would not help, and it answers 503 by itself meanwhile.
-pub fn start(address: SocketAddr, lifecycle: &Lifecycle) -> anyhow::Result<()> {
+pub fn start(address: SocketAddr, lifecycle: &Lifecycle, pages: Router) -> anyhow::Result<()> {
     let lifecycle = lifecycle.clone();
     let ready = async move || {
         if lifecycle.ready.is_cancelled() && !lifecycle.unready.is_cancelled() {
@@ -22,7 +22,7 @@ pub fn start(address: SocketAddr, lifecycle: &Lifecycle) -> anyhow::Result<()> {
             StatusCode::SERVICE_UNAVAILABLE
         }
     };
-    let routes = Router::new()
+    let routes = pages
         .route("/livez", get(async || StatusCode::OK))
         .route("/readyz", get(ready))
         .route("/metrics", get(async || ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], METRICS.render())));

@@ -45,7 +45,7 @@ pub struct ServerConfig {
     /// The address to serve gRPC on
     #[arg(long, env = "NYTHROS_LISTEN", default_value = "127.0.0.1:18290")]
     pub listen: SocketAddr,
-    /// The keys to accept, as name:role:secret, comma-separated. Roles: edge, service, game-server, operator
+    /// The keys to accept, as name:role:secret, comma-separated. Roles: edge, service, game-server, operator, administrator
     #[arg(long, env = "NYTHROS_KEYS", hide_env_values = true)]
     pub keys: Secret,
 }
@@ -70,7 +70,7 @@ pub struct Host {
     pub lifecycle: Lifecycle,
     pub address: SocketAddr,
     listener: TcpListener,
-    keys: KeyRing,
+    pub keys: KeyRing,
     handlers: Handlers,
 }
 

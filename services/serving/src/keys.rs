@@ -41,7 +41,8 @@ pub fn split<T>(request: tonic::Request<T>) -> Result<(Arc<Caller>, T), Refusal>
 }
 
 /// The keys that a server accepts. They are looked up by hash, so timing tells nothing of a secret.
-pub(crate) struct KeyRing(HashMap<[u8; 32], Arc<Caller>>);
+#[derive(Clone)]
+pub struct KeyRing(HashMap<[u8; 32], Arc<Caller>>);
 
 impl KeyRing {
     /// Reads `name:role[+role]:secret` entries, separated by commas or white space. No error quotes one.
@@ -50,7 +51,7 @@ impl KeyRing {
         let entries = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|entry| !entry.is_empty());
         for (index, entry) in entries.enumerate() {
             let (caller, secret) = parse_key(entry).with_context(|| format!("key {}", index + 1))?;
-            if keys.insert(Sha256::digest(secret).into(), Arc::new(caller)).is_some() {
+            if keys.insert(Self::digest(secret), Arc::new(caller)).is_some() {
                 bail!("key {} has the same secret as an earlier one", index + 1);
             }
         }
@@ -58,11 +59,20 @@ impl KeyRing {
         Ok(Self(keys))
     }
 
+    /// What stands for a secret where that must not be stored.
+    pub fn digest(secret: &str) -> [u8; 32] {
+        Sha256::digest(secret).into()
+    }
+
+    pub fn holder(&self, digest: &[u8; 32]) -> Result<&Arc<Caller>, AccessError> {
+        self.0.get(digest).ok_or(AccessError::WrongKey)
+    }
+
     pub fn identify(&self, headers: &http::HeaderMap) -> Result<&Arc<Caller>, AccessError> {
         let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         match header.and_then(|header| header.split_once(' ')) {
             Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => {
-                self.0.get(&<[u8; 32]>::from(Sha256::digest(secret))).ok_or(AccessError::WrongKey)
+                self.holder(&Self::digest(secret))
             }
             _ => Err(AccessError::MissingKey),
         }
@@ -83,7 +93,10 @@ fn parse_key(entry: &str) -> anyhow::Result<(Caller, &str)> {
         "service" => Ok(Role::Service),
         "game-server" => Ok(Role::GameServer),
         "operator" => Ok(Role::Operator),
-        _ => bail!("the role must be edge, service, game-server or operator, or several joined by +"),
+        "administrator" => Ok(Role::Administrator),
+        _ => bail!(
+            "the role must be edge, service, game-server, operator or administrator, or several joined by +"
+        ),
     };
     Ok((
         Caller { name: name.to_owned(), roles: roles.split('+').map(role).collect::<Result<_, _>>()? },

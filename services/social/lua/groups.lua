@@ -17,6 +17,7 @@ local function save_and_regroup(uid, player)
   if online ~= (player.online or false) then
     player.online, player.known = online or nil, true
     save_card(uid, player)
+    call(online and 'INCR' or 'DECR', PREFIX .. 'online')
     tell_friends(uid, online)
   end
   if player.has_kept and socket_for(player, 'chat') then

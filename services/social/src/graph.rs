@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `players` | uid → session, sockets, place, team and guild; see `lua/players.lua` |
 //! | `cards`; `names`, `name-forms` | uid → online and display name; a name's unique forms ↔ uid |
+//! | `online` | how many players have a socket |
 //! | `links`, `link:<id>` | each edge stream's lease, and its socket ids → uids |
 //! | `channels:<map>` | channel id → owner, lease, addresses, load and status |
 //! | `teams`, `team-expiry`, `team-counter` | team id → members and invites; when each lapses |
@@ -77,7 +78,9 @@ scripts! {
     history: reading ["chat/shared"] "chat/history",
     list: reading ["roll"] "list",
     set_name: writing ["groups"] "profile/set_name",
-    confirm: writing [] "profile/confirm",
+    confirm: writing ["groups"] "profile/confirm",
+    erase: writing ["groups"] "profile/erase",
+    erase_messages: writing [] "chat/erase",
     mute: writing [] "profile/mute",
     push: writing [] "push",
     notify: writing [] "notify",

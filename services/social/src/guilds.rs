@@ -36,7 +36,7 @@ impl Social {
             .await
     }
 
-    async fn on_guild<T: DeserializeOwned>(
+    pub async fn on_guild<T: DeserializeOwned>(
         &self,
         script: &Script,
         id: &GuildId,

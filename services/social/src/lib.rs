@@ -5,12 +5,13 @@
 //! - `session`, `presence`, `channels`: logging in, and where players are. `seating` and `placement` pick a channel.
 //! - `link`: an edge's stream, its lease and its sockets. `push` and `chat` send through it.
 //! - `teams`, `guilds`, `friends`: one script per operation.
-//! - `profiles`: display names. `roll`: pages of players. `moderation`: bans and mutes.
+//! - `profiles`: display names. `roll`: pages of players. `moderation`: bans and mutes. `erasure`: removing a player.
 //! - `filter` screens what players write, with `word_list` and `folding`.
 //! - `feed`: what game servers listen to. `sweeper`: dead edges and abandoned teams.
 
 mod channels;
 mod chat;
+mod erasure;
 mod error;
 mod feed;
 mod filter;

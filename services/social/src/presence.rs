@@ -2,7 +2,7 @@
 
 use nythros_proto::presence::{presence_service_server::PresenceService, *};
 use nythros_serving::{Reply, reply};
-use nythros_types::{PlayerId, Refusal};
+use nythros_types::PlayerId;
 use serde::Deserialize;
 use tonic::Request;
 
@@ -30,12 +30,7 @@ struct Spot {
 #[tonic::async_trait]
 impl PresenceService for Social {
     async fn get_presence(&self, request: Request<GetPresenceRequest>) -> Reply<GetPresenceResponse> {
-        let uids = request.into_inner().uids;
-        if uids.len() > MAX_PLAYERS_READ {
-            return Err(Refusal::invalid(format!("uids may hold at most {MAX_PLAYERS_READ} entries")).into());
-        }
-        let uids: Vec<PlayerId> =
-            uids.into_iter().map(|uid| PlayerId::parse("each of uids", uid)).collect::<Result<_, _>>()?;
+        let uids = PlayerId::parse_list(request.into_inner().uids, MAX_PLAYERS_READ)?;
         let states: Vec<State> = self.graph.run(&self.graph.scripts.presence, &[], &(&uids,)).await?;
         let describe = |(uid, state): (PlayerId, State)| Presence {
             uid: uid.into(),
@@ -52,6 +47,12 @@ impl PresenceService for Social {
             guild_id: state.guild,
         };
         reply(GetPresenceResponse { players: uids.into_iter().zip(states).map(describe).collect() })
+    }
+
+    async fn count_online(&self, _: Request<CountOnlineRequest>) -> Reply<CountOnlineResponse> {
+        let shard = &self.graph.shard;
+        let players: Option<u32> = shard.query(redis::cmd("GET").arg(shard.key("online"))).await?;
+        reply(CountOnlineResponse { players: players.unwrap_or(0) })
     }
 
     async fn clear_location(&self, request: Request<ClearLocationRequest>) -> Reply<ClearLocationResponse> {

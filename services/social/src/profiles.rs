@@ -21,17 +21,20 @@ use crate::{
 const NAME: Field = Field { name: "name", max_chars: 32, context: "name" };
 /// Before it is trimmed and composed.
 const MAX_TYPED_CHARS: usize = 256;
+const MAX_PLAYERS_FOUND: usize = 1_000;
 const MAX_NAMES_READ: usize = 10_000;
 
 impl Social {
     pub async fn names_of(&self, uids: &[String]) -> Result<Vec<String>, Refusal> {
+        Ok(self.cards_of(uids).await?.into_iter().map(|card| name_on(&card.unwrap_or_default())).collect())
+    }
+
+    pub async fn cards_of(&self, uids: &[String]) -> Result<Vec<Option<String>>, Refusal> {
         if uids.is_empty() {
             return Ok(Vec::new());
         }
         let shard = &self.graph.shard;
-        let cards: Vec<Option<String>> =
-            shard.popular_read(redis::cmd("HMGET").arg(shard.key("cards")).arg(uids)).await?;
-        Ok(cards.into_iter().map(|card| name_on(&card.unwrap_or_default())).collect())
+        shard.popular_read(redis::cmd("HMGET").arg(shard.key("cards")).arg(uids)).await
     }
 
     /// Runs a script that is refused if `target` does not exist.
@@ -109,6 +112,24 @@ impl ProfileService for Social {
         }
         uids.iter().try_for_each(|uid| PlayerId::parse("each of uids", uid).map(drop))?;
         reply(GetNamesResponse { names: self.names_of(&uids).await? })
+    }
+
+    async fn list_players(&self, request: Request<ListPlayersRequest>) -> Reply<ListPlayersResponse> {
+        let shard = &self.graph.shard;
+        let (cards, next_cursor) =
+            shard.scan::<()>(&shard.key("cards"), &request.into_inner().cursor).await?;
+        reply(ListPlayersResponse { uids: cards.into_iter().map(|(uid, ())| uid).collect(), next_cursor })
+    }
+
+    async fn find_players(&self, request: Request<FindPlayersRequest>) -> Reply<FindPlayersResponse> {
+        let uids = PlayerId::parse_list(request.into_inner().uids, MAX_PLAYERS_FOUND)?;
+        let cards = self.cards_of(&uids.into_iter().map(String::from).collect::<Vec<_>>()).await?;
+        reply(FindPlayersResponse { found: cards.iter().map(Option::is_some).collect() })
+    }
+
+    async fn erase(&self, request: Request<EraseRequest>) -> Reply<EraseResponse> {
+        let EraseRequest { uid, cursor } = request.into_inner();
+        reply(EraseResponse { next_cursor: self.erase_some(&PlayerId::parse("uid", uid)?, &cursor).await? })
     }
 
     async fn find_by_name(&self, request: Request<FindByNameRequest>) -> Reply<FindByNameResponse> {

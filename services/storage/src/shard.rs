@@ -14,6 +14,7 @@ use crate::{
     topology::{self, Topology},
 };
 
+const SCAN_PAGE: usize = 1_000;
 const CLUSTER_SLOTS: u16 = 16384;
 /// How often a command that certainly did not run is routed again.
 const MAX_REROUTES: u32 = 2;
@@ -97,6 +98,39 @@ impl Shard {
     ) -> Result<Option<T>, Refusal> {
         let packed: Option<Vec<u8>> = self.query(redis::cmd("HGET").arg(key).arg(field.as_ref())).await?;
         packed.map(|packed| decode(&packed)).transpose()
+    }
+
+    /// Reads a page of a hash, for background work that must see all of it. A field may come twice. Also gives
+    /// the next cursor, which like the first is empty at the end.
+    pub async fn scan<T: FromRedisValue>(
+        &self,
+        key: &str,
+        cursor: &str,
+    ) -> Result<(Vec<(String, T)>, String), Refusal> {
+        self.scan_by(redis::cmd("HSCAN").arg(key), cursor, &[]).await
+    }
+
+    /// The same for the members of a set.
+    pub async fn scan_set(&self, key: &str, cursor: &str) -> Result<(Vec<String>, String), Refusal> {
+        self.scan_by(redis::cmd("SSCAN").arg(key), cursor, &[]).await
+    }
+
+    /// The same for the shard's own keys.
+    pub async fn scan_keys(&self, cursor: &str) -> Result<(Vec<String>, String), Refusal> {
+        self.scan_by(&mut redis::cmd("SCAN"), cursor, &["MATCH", &self.key("*")]).await
+    }
+
+    async fn scan_by<T: FromRedisValue>(
+        &self,
+        command: &mut Cmd,
+        cursor: &str,
+        options: &[&str],
+    ) -> Result<(Vec<T>, String), Refusal> {
+        let cursor: u64 =
+            if cursor.is_empty() { 0 } else { cursor.parse().map_err(|_| Refusal::bad_cursor())? };
+        let (next, page): (u64, _) =
+            self.query(command.arg(cursor).arg(options).arg("COUNT").arg(SCAN_PAGE)).await?;
+        Ok((page, if next == 0 { String::new() } else { next.to_string() }))
     }
 
     /// A connection of the caller's own, for commands that block for up to `patience`.

@@ -100,6 +100,17 @@ id!(
     MailId, is_record, RECORD_RULE
 );
 
+id!(JobId, is_record, RECORD_RULE);
+
+impl PlayerId {
+    pub fn parse_list(uids: Vec<String>, max: usize) -> Result<Vec<Self>, Refusal> {
+        if uids.len() > max {
+            return Err(Refusal::invalid(format!("uids may hold at most {max} entries")));
+        }
+        uids.into_iter().map(|uid| Self::parse("each of uids", uid)).collect()
+    }
+}
+
 impl AuctionId {
     pub fn random() -> Self {
         Self(format!("auc-{}", random_hex::<8>()))

@@ -15,7 +15,9 @@ mod secret;
 use std::net::{IpAddr, Ipv6Addr};
 
 pub use goods::{Amount, Asset, Slot, Stack};
-pub use ids::{AuctionId, BoardId, ChannelId, ContentId, FrameType, GuildId, MailId, PlayerId, TeamId};
+pub use ids::{
+    AuctionId, BoardId, ChannelId, ContentId, FrameType, GuildId, JobId, MailId, PlayerId, TeamId,
+};
 pub use letter::{Letter, LetterError};
 pub use progress::{Progress, QuestKind};
 pub use refusal::{Refusal, check_length, page_size};

@@ -10,10 +10,21 @@ const MAX_FINDINGS_SHOWN: usize = 50;
 async fn main() -> anyhow::Result<()> {
     // Dropping the run ends its processes, frozen ones too.
     let interrupted = nythros_serving::process::termination()?;
-    let report = tokio::select! {
-        report = chaos::run(Options::parse(), |_| {}) => report,
+    tokio::select! {
+        outcome = run(Options::parse()) => outcome,
         () = interrupted => bail!("interrupted"),
-    };
+    }
+}
+
+async fn run(options: Options) -> anyhow::Result<()> {
+    if let Some(players) = options.grant {
+        for (is_disturbed, how) in [(false, "undisturbed"), (true, "with faults")] {
+            let took = chaos::grant::run(players, is_disturbed).await.as_secs_f32();
+            println!("{how}: each of {players} players was paid once, in {took:.1} s");
+        }
+        return Ok(());
+    }
+    let report = chaos::run(options, |_| {}).await;
     let [done, refused, unknown] =
         [Outcome::Done, Outcome::Refused, Outcome::Unknown].map(|outcome| report.history.total(outcome));
     println!("operations: {done} acknowledged, {refused} refused or not done, {unknown} left unknown");

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use nythros_proto::ledger::{JournalEntry, ListJournalRequest, ledger_service_client::LedgerServiceClient};
+use nythros_proto::ledger::JournalEntry;
 
 use super::{
     Run, arena,
@@ -41,7 +41,9 @@ impl Replay {
                 self.findings.push(format!("the journal adds up to {held} at {entry:?}"));
             }
             match (moved.place.as_str(), moved.change > 0) {
-                ("parcel", true) if entry.reason.ends_with(FLEETING) => self.fleeting.extend([moved.holder.clone()]),
+                ("parcel", true) if entry.reason.ends_with(FLEETING) => {
+                    self.fleeting.extend([moved.holder.clone()])
+                }
                 ("parcel", true) if entry.caller != "leaderboard" => {
                     let owner = if entry.kind == "player_mail" { &entry.players[1] } else { &entry.uid };
                     self.parcels.insert(moved.holder.clone(), owner.clone());
@@ -84,16 +86,9 @@ impl Replay {
 
 /// Gives the findings, and how many journal entries there are of each kind.
 pub async fn check(run: &Run) -> (Vec<String>, BTreeMap<String, usize>) {
-    let (mut ledger, mut replay) = (LedgerServiceClient::new(run.rig.upstream("ledger")), Replay::default());
+    let mut replay = Replay::default();
     replay.findings = arena::check(run, &mut replay.effects).await;
-    let mut after = String::new();
-    loop {
-        let page =
-            ledger.list_journal(ListJournalRequest { after, limit: 1_000 }).await.unwrap().into_inner();
-        page.entries.iter().for_each(|entry| replay.add(entry));
-        let Some(last) = page.entries.last() else { break };
-        after = last.position.clone();
-    }
+    run.rig.whole_journal().await.iter().for_each(|entry| replay.add(entry));
     for uid in &run.uids {
         check_holdings(run, uid, &mut replay).await;
         check_mail(run, uid, &mut replay).await;

@@ -53,7 +53,7 @@ pub async fn inflict(run: &Run) {
 /// `nythros dev` starts a process again when it ends.
 fn in_process<'a>(run: &'a Run, dice: &mut StdRng, length: Duration) -> Fault<'a> {
     let mut processes = run.rig.realm.all_processes();
-    // The workload makes no use of it.
+    // The workload makes no use of it. ops stays in, since it archives the journal meanwhile.
     processes.retain(|process| process.name != "gateway");
     let (kind, signal) =
         *[("kill -9", SIGKILL), ("kill -9", SIGKILL), ("restart", SIGTERM), ("freeze", SIGSTOP)]

@@ -142,6 +142,8 @@ async fn seasons_close_on_time_and_on_demand_and_pay_each_rank_once() {
     let mail = winner.expect("mail:new", json!({})).await;
     let prize = winner.ask("mail:claim", mail).await.payload["attachments"].take();
     assert_eq!(prize, json!([{"itemId": "medal", "count": 1}, {"itemId": "gem", "count": 50}]));
+    let late = call(&realm, "CloseSeason", json!({"op_key": "late", "board_id": "arena"})).await;
+    assert_eq!(late["season"], 1, "it means the close that has just happened");
     report(&realm, "arena", &[("r460".to_owned(), 1.0)]).await;
     let close = async |op_key: &str| {
         call(&realm, "CloseSeason", json!({"op_key": op_key, "board_id": "arena"})).await["season"].take()

@@ -16,6 +16,11 @@ async fn a_minute_of_faults_loses_and_doubles_nothing() {
 }
 
 #[tokio::test]
+async fn a_grant_pays_each_player_once_while_workers_and_links_fail() {
+    chaos::grant::run(4_000, true).await;
+}
+
+#[tokio::test]
 async fn a_run_fails_if_redis_loses_or_doubles_a_change() {
     let meddle = |rig: &nythros_tests::Rig| {
         let run = |command: &str| rig.fleet.cli(rig.fleet.nodes[0], command);
@@ -25,8 +30,9 @@ async fn a_run_fails_if_redis_loses_or_doubles_a_change() {
         run("HINCRBY nythros:{nythros.ledger}:bag:p0 bone 1");
         run("ZADD nythros:{nythros.social}:friends:p0 0 stranger");
     };
-    let options =
-        Options::parse_from("chaos --players 4 --seconds 0 --operations 100 --pause-ms 60000".split(' '));
+    let options = Options::parse_from(
+        "chaos --players 4 --seconds 0 --operations 100 --pause-ms 60000 --archive-seconds 600".split(' '),
+    );
     let findings = chaos::run(options, meddle).await.findings;
     for expected in
         ["lost: ", "doubled: ", "the audit does not balance", "p0 has", "a friendship is not mutual"]

@@ -4,7 +4,9 @@ use nythros_tests::*;
 
 /// The request with a fresh op key, if the call takes one and it has none.
 async fn outcome(realm: &Realm, name: &str, mut request: Value) -> String {
-    if method(name).input().get_field_by_name("op_key").is_some() && request.get("op_key").is_none() {
+    if nythros_serving::json::method(name).unwrap().input().get_field_by_name("op_key").is_some()
+        && request.get("op_key").is_none()
+    {
         request["op_key"] = fresh_key().into();
     }
     realm.outcome(name, request).await

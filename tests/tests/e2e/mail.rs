@@ -32,7 +32,8 @@ async fn a_send_happens_once_and_a_refused_claim_leaves_the_parcel_whole() {
     let realm = Realm::start();
     let sent = realm.call(SEND, gift("k", "a")).await;
     assert_eq!(realm.call(SEND, gift("k", "a")).await, sent);
-    for reuse in [gift("k", "b"), json!({"op_key": "k", "to_uid": "c"})] {
+    realm.call(SEND, json!({"op_key": "~brief", "to_uid": "c"})).await;
+    for reuse in [gift("~brief", "b"), gift("k", "b"), json!({"op_key": "k", "to_uid": "c"})] {
         assert_eq!(realm.outcome(SEND, reuse).await, "op_key_reused");
     }
     assert_eq!(

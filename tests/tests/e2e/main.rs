@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod archive;
 mod benchmark;
 mod boards;
 mod chaos;
@@ -11,7 +12,9 @@ mod crashes;
 mod degrading;
 mod delivery;
 mod envelope;
+mod erasure;
 mod extensions;
+mod grants;
 mod groups;
 mod holdings;
 mod jwt;

@@ -237,6 +237,11 @@ async fn an_operator_freezes_pauses_and_takes_down() {
         s.gets("ok", "mail:claimAll", json!({})).await["attachments"],
         json!([{"itemId": "sword", "count": 2}])
     );
+    for (player, reason) in [(&mut s, json!("Duplicated.")), (&mut a, Value::Null)] {
+        let history = player.gets("ok", "economy:history", json!({})).await;
+        let entry = history["entries"].as_array().unwrap().iter().find(|entry| entry["kind"] == "take_down");
+        assert_eq!(entry.unwrap()["reason"], reason);
+    }
     assert_eq!(balances(&realm, ["s", "a"]).await, [1_000, 1_000]);
     let supply =
         realm.call("ledger.v1.LedgerService/GetSupply", json!({"caller": "dev"})).await["lines"].take();

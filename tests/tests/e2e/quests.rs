@@ -80,8 +80,9 @@ async fn of_100_racing_claims_one_pays_and_a_reward_that_does_not_fit_is_mailed(
 
 #[tokio::test]
 async fn a_daily_quest_pushes_progress_pays_money_and_starts_over() {
-    let (realm, resets) =
-        Realm::start_shortly_before(|time| Setup::default().edit("\"05:00\", zone = \"Europe/Berlin\"", time));
+    let (realm, resets) = Realm::start_shortly_before(|time| {
+        Setup::default().edit("\"05:00\", zone = \"Europe/Berlin\"", time)
+    });
     let (mut player, daily) = (realm.join("chat", "a").await, json!({"questId": "daily_slime"}));
     let row = async |player: &mut Client| {
         let rows = player.ask("quest:list", json!({})).await.is("quest:rows");

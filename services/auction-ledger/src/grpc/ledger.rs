@@ -5,7 +5,9 @@ use nythros_proto::{
 };
 use nythros_serving::{Reply, reply, split};
 use nythros_storage::StreamId;
-use nythros_types::{Amount, Asset, ContentId, PlayerId, Refusal, Stack, page_size, refusal::AccessError};
+use nythros_types::{
+    Amount, Asset, ContentId, MailId, PlayerId, Refusal, Stack, page_size, refusal::AccessError,
+};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Status};
@@ -121,14 +123,39 @@ impl LedgerService for Ledger {
     }
 
     async fn list_journal(&self, request: Request<ListJournalRequest>) -> Reply<ListJournalResponse> {
-        let ListJournalRequest { after, limit } = request.into_inner();
-        let after = if after.is_empty() { Ok(StreamId::default()) } else { after.parse() };
-        let after = after.map_err(|_| Refusal::invalid("after must be the position of a journal entry"))?;
-        let entries = self
-            .journal_after(after, page_size(limit, DEFAULT_PAGE_ENTRIES, journal::MAX_PAGE_ENTRIES)?)
-            .await?;
-        let entries = entries.into_iter().map(|(position, entry)| entry.describe(position));
-        reply(ListJournalResponse { entries: entries.collect() })
+        let ListJournalRequest { after, limit, newest_first } = request.into_inner();
+        let after = (!after.is_empty()).then(|| position("after", &after)).transpose()?;
+        let limit = page_size(limit, DEFAULT_PAGE_ENTRIES, journal::MAX_PAGE_ENTRIES)?;
+        let entries = self.journal_page(after, limit, newest_first).await?;
+        reply(ListJournalResponse {
+            entries: entries.into_iter().map(|(position, entry)| entry.describe(position)).collect(),
+            trimmed_before: self
+                .trimmed_before()
+                .await?
+                .map(|position| position.to_string())
+                .unwrap_or_default(),
+        })
+    }
+
+    async fn trim_journal(&self, request: Request<TrimJournalRequest>) -> Reply<TrimJournalResponse> {
+        self.trim(position("before", &request.into_inner().before)?).await?;
+        reply(TrimJournalResponse {})
+    }
+
+    async fn reclaim(&self, request: Request<ReclaimRequest>) -> Reply<ReclaimResponse> {
+        let (caller, request) = split(request)?;
+        let (uid, name) = self.player_op(&caller, request.uid, &request.op_key)?;
+        let (id, stacks) =
+            (MailId::parse("mail_id", request.mail_id)?, Stack::parse_list("stacks", request.stacks)?);
+        let missing = self.recover(name, (uid, id, stacks, Reason::parse(request.reason)?)).await?;
+        reply(ReclaimResponse { missing: Stack::to_protos(missing) })
+    }
+
+    async fn erase(&self, request: Request<EraseRequest>) -> Reply<EraseResponse> {
+        let (caller, EraseRequest { uid, cursor }) = split(request)?;
+        reply(EraseResponse {
+            next_cursor: self.erase_some(&caller.name, &PlayerId::parse("uid", uid)?, &cursor).await?,
+        })
     }
 
     async fn list_outboxes(&self, _: Request<ListOutboxesRequest>) -> Reply<ListOutboxesResponse> {
@@ -156,6 +183,10 @@ impl LedgerService for Ledger {
         });
         reply(ReceiverStream::new(stream))
     }
+}
+
+fn position(field: &str, text: &str) -> Result<StreamId, Refusal> {
+    text.parse().map_err(|_| Refusal::invalid(format!("{field} must be the position of a journal entry")))
 }
 
 fn money(currency: String, amount: i64) -> Result<Stack, Refusal> {

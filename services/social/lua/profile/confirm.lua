@@ -2,4 +2,5 @@
 local uid = ...
 local player = player_of(uid)
 player.known = true
+save_card(uid, player)
 save_player(uid, player)

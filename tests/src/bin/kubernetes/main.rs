@@ -7,11 +7,11 @@ mod load;
 use std::{collections::HashMap, time::Duration};
 
 use kubectl::Namespace;
-use nythros_tests::{Target, walks};
+use nythros_tests::{Target, json, walks};
 
 const EDGES: [&str; 4] = ["gateway", "chat", "team", "map"];
-const SERVICES: [&str; 7] =
-    ["auth-token", "social", "auction-ledger", "mail", "quest", "leaderboard", "world"];
+const SERVICES: [&str; 8] =
+    ["auth-token", "social", "auction-ledger", "mail", "quest", "leaderboard", "ops", "world"];
 
 #[tokio::main]
 async fn main() {
@@ -47,6 +47,10 @@ async fn main() {
     let mut target = Target::new(pods, &key, |name| services[name].clone());
     walks::all(&target).await;
     println!("the three walks passed");
+
+    let export = target.submit(json!({"export_journal": {}})).await;
+    assert_eq!(target.job_once(&export, |job| job["state"] == "done").await["counts"]["succeeded"], 1);
+    println!("an export was written");
 
     target.edges.insert("map".to_owned(), vec![namespace.forward("service/map", 8080).await]);
     load::run_during(&target, async {

@@ -1,0 +1,104 @@
+//! Turning a plan into items. Doing it again adds none twice.
+
+use nythros_proto::{
+    auth::{self, account_service_client::AccountServiceClient},
+    profile::{self, profile_service_client::ProfileServiceClient},
+};
+use nythros_types::{JobId, PlayerId, Refusal};
+use serde_json::json;
+
+use crate::{
+    Ops,
+    jobs::{Job, job_script},
+    plan::{Grant, Plan, Recipients},
+};
+
+const PAGE_ITEMS: u32 = 1_000;
+
+job_script!(ADD_ITEMS, "add_items.lua");
+
+/// Its subject, whether to do it rather than skip it, and the mail that it takes back.
+type NewItem<'a> = (&'a str, bool, Option<&'a str>);
+
+impl Ops {
+    pub async fn plan_items(&self, job: &Job) -> Result<(), Refusal> {
+        let whole: Option<String> =
+            self.shard.query(redis::cmd("GET").arg(self.shard.key_of("plan", &job.id))).await?;
+        // A cancel has taken it away.
+        let Some(whole) = whole else { return Ok(()) };
+        match Plan::stored(&whole)? {
+            Plan::Grant(Grant { to: Recipients::Everyone, .. }) => self.plan_everyone(job).await?,
+            Plan::Grant(Grant { to: Recipients::List(uids), include_unknown, .. }) => {
+                for page in uids.chunks(PAGE_ITEMS as usize) {
+                    let known = if include_unknown {
+                        vec![true; page.len()]
+                    } else {
+                        self.find_players(page).await?
+                    };
+                    self.add_items(
+                        job,
+                        page.iter().zip(known).map(|(uid, known)| (uid.as_str(), known, None)).collect(),
+                    )
+                    .await?;
+                }
+            }
+            Plan::TakeBack { job: grant } => self.plan_take_back(job, &grant).await?,
+            Plan::ExportPlayer { uid } | Plan::Erase { uid } => {
+                self.add_items(job, vec![(uid.as_str(), true, None)]).await?
+            }
+            Plan::ExportJournal { .. } => self.add_items(job, vec![("journal", true, None)]).await?,
+        }
+        self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, Vec::<NewItem>::new(), true)).await
+    }
+
+    async fn add_items(&self, job: &Job, items: Vec<NewItem<'_>>) -> Result<(), Refusal> {
+        self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, items, false)).await
+    }
+
+    /// A player is anyone who has an account, or has logged in without one.
+    async fn plan_everyone(&self, job: &Job) -> Result<(), Refusal> {
+        for method in ["auth.v1.AccountService/ListPlayers", "profile.v1.ProfileService/ListPlayers"] {
+            let mut request = Some(json!({}));
+            while let Some(page) = self.services.next_page(method, &mut request).await? {
+                let uids = page["uids"].as_array().into_iter().flatten().filter_map(|uid| uid.as_str());
+                self.add_items(job, uids.map(|uid| (uid, true, None)).collect()).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn find_players(&self, uids: &[PlayerId]) -> Result<Vec<bool>, Refusal> {
+        let uids: Vec<String> = uids.iter().map(ToString::to_string).collect();
+        let (mut accounts, mut profiles) = (
+            AccountServiceClient::new(self.services.auth.clone()),
+            ProfileServiceClient::new(self.services.social.clone()),
+        );
+        let (with_account, logged_in) = tokio::try_join!(
+            accounts.find_players(auth::FindPlayersRequest { uids: uids.clone() }),
+            profiles.find_players(profile::FindPlayersRequest { uids }),
+        )?;
+        Ok(with_account
+            .into_inner()
+            .found
+            .into_iter()
+            .zip(logged_in.into_inner().found)
+            .map(|(a, b)| a || b)
+            .collect())
+    }
+
+    async fn plan_take_back(&self, job: &Job, grant: &JobId) -> Result<(), Refusal> {
+        let mut cursor = String::new();
+        loop {
+            let paid = self.items(grant, "succeeded", &cursor, PAGE_ITEMS).await?;
+            self.add_items(
+                job,
+                paid.items.iter().map(|item| (&*item.subject, true, Some(&*item.detail))).collect(),
+            )
+            .await?;
+            cursor = paid.next_cursor;
+            if cursor.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -10,7 +10,7 @@ BUILD ?= docker build
 TAG ?= latest
 IMAGES := auth-token social auction-ledger mail quest leaderboard ops world edge cli
 
-.PHONY: run test test-s3 bench chaos fuzz lint images e2e redis
+.PHONY: run test test-s3 bench chaos dist fuzz lint images e2e redis
 
 run: redis
 	cargo build --locked --workspace --bin 'nythros*'
@@ -20,6 +20,7 @@ test: redis node_modules
 	@scripts/ensure.sh chromium
 	cargo test --locked --workspace -- --test-threads=$(TEST_THREADS)
 	npm test
+	$(MAKE) -C examples/game-server test
 
 # Needs SeaweedFS's `weed` on PATH.
 test-s3: redis
@@ -33,12 +34,16 @@ bench chaos: redis
 	cargo build --locked --release --workspace --bins
 	@"$${CARGO_TARGET_DIR:-target}/release/$@" $(ARGS)
 
+dist:
+	scripts/dist.sh
+
 fuzz:
 	fuzz/run.sh $(FUZZ_SECONDS)
 
-# Needs a C++ compiler, buf, luacheck, shellcheck and promtool on PATH.
+# Needs a C++ compiler, Python, buf, luacheck, shellcheck and promtool on PATH.
 lint: node_modules
 	npm run lint
+	$(MAKE) -C examples/game-server lint
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	cd proto && buf lint && buf format --diff --exit-code

@@ -174,6 +174,7 @@ fn announce(options: &Options, plan: &Plan) {
         println!("{:8} ws://{}", role.name(), plan.edge(role));
     }
     println!("{:8} {} (key: {KEY})", "grpc", plan.grpc);
+    println!("{:8} http://{}/playground/", "play", plan.admin);
     println!("{:8} http://{}/console/ (keys: {})", "console", plan.admin, OPERATOR_KEYS.join(", "));
     println!("{:8} http://{}/metrics", "metrics", plan.admin);
     if let Some(address) = plan.own_redis {

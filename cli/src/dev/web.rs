@@ -10,9 +10,14 @@ use axum::{
     routing::{any, get},
 };
 use hyper_util::rt::TokioIo;
+use include_dir::{Dir, include_dir};
+use nythros_serving::pages;
 use tokio::net::TcpStream;
 
 use super::Plan;
+
+static PLAYGROUND: Dir = include_dir!("$CARGO_MANIFEST_DIR/../sdk/playground");
+static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/../sdk/src");
 
 pub fn pages(plan: &Plan) -> Router {
     let consoles: Arc<[SocketAddr]> =
@@ -22,7 +27,9 @@ pub fn pages(plan: &Plan) -> Router {
         Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "ops is not running").into_response(),
     });
     Router::new()
-        .route("/", get(Redirect::to("/console/")))
+        .route("/", get(Redirect::to("/playground/")))
+        .merge(pages::under("/playground", &PLAYGROUND))
+        .merge(pages::under("/src", &SDK))
         .route("/console", console.clone())
         .route("/console/", console.clone())
         .route("/console/{*rest}", console)

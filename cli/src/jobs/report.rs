@@ -71,7 +71,9 @@ pub fn job(job: &Job) {
         line("file", format!("{} rows, kept until {}", job.rows, time(job.file_expires_at_ms)));
     }
     line("fingerprint", job.fingerprint.clone());
-    if awaits_approval && job.unknown_players > 0 {
+    if job.kind != "grant" && job.unknown_players > 0 {
+        println!("\nThis uid has no account and has never logged in. Check its spelling.");
+    } else if awaits_approval && job.unknown_players > 0 {
         println!("\nUnknown players get nothing. To see them: nythros jobs items {id} skipped");
     }
     if awaits_approval {

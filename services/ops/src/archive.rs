@@ -8,7 +8,7 @@
 //! | `archive` | the [`State`] |
 //! | `archive-index` | each [`Segment`] that is written, in order |
 
-use std::{fmt, io::Write, sync::LazyLock};
+use std::{fmt, io::Write, sync::LazyLock, time::Duration};
 
 use flate2::{Compression, write::GzEncoder};
 use jiff::Timestamp;
@@ -17,6 +17,7 @@ use nythros_proto::{
     ops::GetArchiveResponse,
 };
 use nythros_storage::{Script, StreamId, decode, fault};
+use nythros_telemetry::METRICS;
 use nythros_types::{Refusal, now_ms};
 use serde::{Deserialize, Serialize};
 
@@ -151,12 +152,13 @@ impl Ops {
         let (mut state, now) = (self.state().await?, now_ms());
         let (after, reserved) =
             (state.newest.map(|newest| newest.last), state.pending.map(|(segment, _)| segment));
+        let oldest = self.live_page(after, false, 1).await?.entries.pop();
+        let overdue_ms = oldest.map(|entry| now - entry.time_ms - ms(self.timing.archive_seconds));
+        let overdue = Duration::from_millis(overdue_ms.unwrap_or(0).max(0) as u64);
+        METRICS.outbox(&self.shard.key("archive"), overdue, 0);
         let is_due = match state.pending {
             Some((_, since)) => now - since > HEAD_START_MS,
-            None => {
-                let oldest = self.live_page(after, false, 1).await?.entries.pop();
-                oldest.is_some_and(|entry| now - entry.time_ms >= ms(self.timing.archive_seconds))
-            }
+            None => overdue_ms.is_some_and(|overdue_ms| overdue_ms >= 0),
         };
         if !is_due {
             return Ok(false);

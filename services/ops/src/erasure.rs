@@ -19,12 +19,10 @@ const STEPS: [&str; 6] = [
 job_script!(EXPIRE_FILE, "expire_file.lua");
 
 impl Ops {
-    pub async fn erase(&self, uid: &PlayerId) -> Result<Outcome, Refusal> {
+    pub async fn erase(&self, uid: &PlayerId) -> Outcome {
         // Once begun, it is neither skipped nor called failed.
-        Ok(self
-            .erase_everywhere(uid)
-            .await
-            .map_or_else(|cause| Outcome::new("unknown", cause), |()| Outcome::new("succeeded", "")))
+        let erased = self.erase_everywhere(uid).await;
+        erased.map_or_else(|cause| Outcome::new("unknown", cause), |()| Outcome::new("succeeded", ""))
     }
 
     async fn erase_everywhere(&self, uid: &PlayerId) -> Result<(), Refusal> {

@@ -83,7 +83,8 @@ impl Files {
         match self.store.head(&self.path(mark.as_ref().unwrap_or(&own))).await {
             Err(object_store::Error::NotFound { path, .. }) => {
                 bail!(
-                    "{place} is not where this realm's archive is, since it lacks {path}; give every copy the same NYTHROS_FILES"
+                    "{place} is not where this realm's archive is, since it lacks {path}; give every copy the same \
+                     NYTHROS_FILES or, if the archive is lost, create that file"
                 )
             }
             found => Ok(found.map(drop)?),

@@ -1,5 +1,6 @@
 //! Mailing one player a grant, and taking it back. Every try of an item goes under the same op key.
 
+use futures_util::future::join_all;
 use nythros_proto::{
     ledger::{GetOperationRequest, OperationState, ReclaimRequest},
     mail::{SendRequest, mail_service_client::MailServiceClient},
@@ -14,8 +15,32 @@ use crate::{
 };
 
 impl Ops {
-    pub async fn grant(&self, job: &Job, grant: &Grant, item: &Claimed) -> Result<Outcome, Refusal> {
-        self.seal_if_cancelled(job, item).await?;
+    /// Looks the players up again, since any may have been erased while the grant waited.
+    pub async fn grant(&self, job: &Job, grant: &Grant, batch: &[Claimed]) -> Vec<Outcome> {
+        let uids = batch.iter().map(|item| item.subject.clone()).collect();
+        let Ok(known) = self.find_recipients(uids, grant.include_unknown).await else {
+            return batch
+                .iter()
+                .map(|_| Outcome::new("pending", "the player could not be looked up"))
+                .collect();
+        };
+        let pay = async |(item, is_known): (&Claimed, bool)| match is_known || item.is_unknown {
+            true => self.pay(job, grant, item, is_known).await.unwrap_or_else(Outcome::from),
+            false => Outcome::new("skipped", "unknown player"),
+        };
+        join_all(batch.iter().zip(known).map(pay).collect::<Vec<_>>()).await
+    }
+
+    async fn pay(
+        &self,
+        job: &Job,
+        grant: &Grant,
+        item: &Claimed,
+        is_known: bool,
+    ) -> Result<Outcome, Refusal> {
+        if job.cancelled_by.is_some() || !is_known {
+            self.seal_if_unknown(job, item).await?;
+        }
         let request = SendRequest {
             op_key: job.op_key(&item.subject),
             to_uid: item.subject.clone(),
@@ -34,7 +59,9 @@ impl Ops {
             let detail = "its grant was resolved by a person, so its mail is not known";
             return Ok(Outcome { missing: job.stacks.clone(), ..Outcome::new("failed", detail) });
         }
-        self.seal_if_cancelled(job, item).await?;
+        if job.cancelled_by.is_some() {
+            self.seal_if_unknown(job, item).await?;
+        }
         let request = ReclaimRequest {
             op_key: job.op_key(&item.subject),
             uid: item.subject.clone(),
@@ -54,10 +81,9 @@ impl Ops {
         Ok(Outcome { missing, ..Outcome::new("failed", format!("not recovered: {}", words.join(", "))) })
     }
 
-    /// A cancelled job starts nothing more, so an unknown item's key is sealed. If it was used, sending it again
-    /// only fetches its outcome.
-    async fn seal_if_cancelled(&self, job: &Job, item: &Claimed) -> Result<(), Refusal> {
-        if job.cancelled_by.is_none() || !item.is_unknown {
+    /// For an item that must not start any more. If its key was used, sending it again only fetches its outcome.
+    async fn seal_if_unknown(&self, job: &Job, item: &Claimed) -> Result<(), Refusal> {
+        if !item.is_unknown {
             return Ok(());
         }
         let request =

@@ -11,6 +11,7 @@ const HEADINGS: [&[&str]; 3] = [
     &["playerid", "playerids", "playeruid", "userid", "userids", "accountid", "玩家id", "用户id"],
     &["id", "ids", "player", "players", "user", "users"],
 ];
+const SUM_LABELS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "合计"];
 /// How far down a heading is looked for.
 const HEAD_ROWS: usize = 20;
 
@@ -31,11 +32,22 @@ pub fn read(file: &[u8], column: &str) -> Result<Vec<String>, Refusal> {
     let (heading_line, index) = find_column(&head, column)?;
     let heading = head.iter().find(|(line, _)| *line == heading_line).and_then(|(_, cells)| cells.get(index));
 
-    let mut uids = Vec::new();
+    let width = head.iter().find(|(line, _)| *line >= heading_line).map_or(0, |(_, cells)| cells.len());
+    let looks_like_a_row = |text: &str| {
+        let cells: Vec<_> = text.split(char::from(separator)).collect();
+        cells.len() == width && cells.get(index).is_some_and(|cell| is_uid(&unwrapped(cell)))
+    };
+
+    let (mut uids, mut last_line) = (Vec::<String>::new(), 0);
     for (line, cells) in rows(&text, separator).filter(|(line, _)| *line > heading_line) {
+        if cells.iter().flat_map(|cell| cell.lines().skip(1)).any(looks_like_a_row) {
+            return Err(Refusal::invalid(format!("line {line} opens a quote that takes in the next rows")));
+        }
         let cell = cells.get(index).cloned().unwrap_or_default();
         // Files that were joined repeat their heading.
-        if Some(&cell) == heading {
+        let is_heading = heading.is_some_and(|heading| plain(heading) == plain(&cell));
+        if is_heading || (cells[0].starts_with('#') && !is_uid(&cell) && (index == 0 || cells.len() < width))
+        {
             continue;
         }
         if heading.is_none() && column.is_empty() && filled(&cells).count() > 1 {
@@ -45,8 +57,38 @@ pub fn read(file: &[u8], column: &str) -> Result<Vec<String>, Refusal> {
             return Err(Refusal::invalid(format!("the list may have at most {MAX_LISTED_PLAYERS} entries")));
         }
         uids.push(PlayerId::parse("uid", &cell).map_err(|_| not_a_uid(line, &cell))?.into());
+        last_line = line;
     }
-    if uids.is_empty() { Err(Refusal::invalid("the file lists no uid")) } else { Ok(uids) }
+    match &uids[..] {
+        [] => Err(Refusal::invalid("the file lists no uid")),
+        [_, .., last] if SUM_LABELS.contains(&&*plain(last)) => {
+            Err(Refusal::invalid(format!("line {last_line}: {last:?} looks like a sum; remove that row")))
+        }
+        [first, rest @ ..] if heading.is_none() && !has_digit(first) && is_all_numbers(rest) => {
+            Err(Refusal::invalid(format!("{first:?} may be a heading; write uid above the first player")))
+        }
+        _ => Ok(uids),
+    }
+}
+
+fn is_uid(cell: &str) -> bool {
+    PlayerId::parse("", cell).is_ok()
+}
+
+fn has_digit(cell: &str) -> bool {
+    cell.contains(|character: char| character.is_ascii_digit())
+}
+
+fn is_number(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_all_numbers(cells: &[String]) -> bool {
+    !cells.is_empty() && cells.iter().all(|cell| is_number(cell))
+}
+
+fn plain(cell: &str) -> String {
+    cell.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }
 
 /// The one that most of the first lines have.
@@ -73,7 +115,8 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         (at.0 + skipped as u64, record.iter().map(unwrapped).collect::<Vec<_>>())
     };
     let is_data = |(_, cells): &Row| {
-        let is_comment = cells[0].starts_with('#') && cells[0].len() > 1;
+        // With more cells, it may be a row that starts with a ticket such as #4711.
+        let is_comment = cells[0].starts_with('#') && filled(cells).count() == 1;
         filled(cells).next().is_some() && !is_comment && !cells[0].starts_with("sep=")
     };
     reader.into_records().flatten().map(row).filter(is_data)
@@ -91,7 +134,6 @@ fn filled(cells: &[String]) -> impl Iterator<Item = usize> {
 
 /// Gives the line of the heading, or 0, and the column's index.
 fn find_column(head: &[Row], wanted: &str) -> Result<(u64, usize), Refusal> {
-    let plain = |text: &str| text.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
     let number = wanted.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
     let find = |names: &[&str]| {
         head.iter().find_map(|(line, cells)| {
@@ -109,17 +151,19 @@ fn find_column(head: &[Row], wanted: &str) -> Result<(u64, usize), Refusal> {
     // In a list without columns, a later "player" is a uid, unless it follows a title.
     let is_heading = |(line, _): &(u64, usize)| {
         let mut above = head.iter().take_while(|(earlier, _)| earlier < line);
-        above.all(|(_, cells)| {
-            cells.len() > 1
-                || !cells[0].contains(|character: char| character.is_ascii_digit())
-                || PlayerId::parse("", &cells[0]).is_err()
-        })
+        above.all(|(_, cells)| cells.len() > 1 || !has_digit(&cells[0]) || !is_uid(&cells[0]))
     };
-    Ok(HEADINGS
-        .into_iter()
-        .filter_map(find)
-        .find(is_heading)
-        .unwrap_or((0, number.or(first_filled).unwrap_or(0))))
+    let Some((line, index)) = HEADINGS.into_iter().filter_map(find).find(is_heading) else {
+        return Ok((0, number.or(first_filled).unwrap_or(0)));
+    };
+    // A vague word beside a number is data, and two of them leave the column open.
+    let cells = head.iter().find(|row| row.0 == line).map_or(&[][..], |row| &row.1);
+    let is_vague = |cell: &String| HEADINGS[2].contains(&&*plain(cell));
+    let rivals = cells.iter().filter(|cell| is_vague(cell) || is_number(cell)).count();
+    if number.is_none() && is_vague(&cells[index]) && rivals > 1 {
+        return Err(several_columns(line));
+    }
+    Ok((line, index))
 }
 
 fn several_columns(line: u64) -> Refusal {
@@ -158,6 +202,7 @@ mod tests {
             (b"# outage\nPlayers hit, 3 January\n\nPlayer ID\n007\nPlayer ID\n1002\n", ""),
             (b"sep=;\nid;name;Player_Id;paid\n1;Jos\xe9;=\"007\";1,5\n;;;\n2;\"B; \nC\";'1002;2,5\n", ""),
             (b",007,\n,1002,\n", ""),
+            (b"ticket,uid,note\n#4711,007,\n# later, by phone\nx,UID,y\n4712,1002,\n", ""),
             (b"who,hero\nx,007\ny,1002\n", "Hero"),
             (b"x|007\ny|1002\n", "2"),
             (&utf16, ""),
@@ -179,6 +224,11 @@ mod tests {
             ("uid\n1001\n\n\n1.23457E+15\n", "line 5: \"1.23457E+15\" was saved as a number"),
             ("Players hit\n1001\n", "line 1: \"Players hit\" is not a uid"),
             ("uid,name\n1001,a\n,b\n", "line 3 has no uid"),
+            ("uid,note\n1001,\"5 inch\n1002,b\n", "line 2 opens a quote"),
+            ("id,player\n1,1001\n", "line 1 has several columns"),
+            ("1001,user\n1002,admin\n", "line 1 has several columns"),
+            ("uid,paid\n1001,5\nTotal,5\n", "line 3: \"Total\" looks like a sum"),
+            ("Spieler\n1001\n1002\n", "\"Spieler\" may be a heading"),
             ("uid\n", "the file lists no uid"),
             ("PK\x03\x04", "the file is a workbook"),
         ] {

@@ -4,7 +4,7 @@ use nythros_proto::{
     auth::{self, account_service_client::AccountServiceClient},
     profile::{self, profile_service_client::ProfileServiceClient},
 };
-use nythros_types::{JobId, PlayerId, Refusal};
+use nythros_types::{JobId, Refusal};
 use serde_json::json;
 
 use crate::{
@@ -26,15 +26,14 @@ impl Ops {
             self.shard.query(redis::cmd("GET").arg(self.shard.key_of("plan", &job.id))).await?;
         // A cancel has taken it away.
         let Some(whole) = whole else { return Ok(()) };
+        let mut unknown_players = 0;
         match Plan::stored(&whole)? {
             Plan::Grant(Grant { to: Recipients::Everyone, .. }) => self.plan_everyone(job).await?,
             Plan::Grant(Grant { to: Recipients::List(uids), include_unknown, .. }) => {
                 for page in uids.chunks(PAGE_ITEMS as usize) {
-                    let known = if include_unknown {
-                        vec![true; page.len()]
-                    } else {
-                        self.find_players(page).await?
-                    };
+                    let uids = page.iter().map(ToString::to_string).collect();
+                    let known = self.find_recipients(uids, include_unknown).await?;
+                    unknown_players += known.iter().filter(|is_known| !**is_known).count();
                     self.add_items(
                         job,
                         page.iter().zip(known).map(|(uid, known)| (uid.as_str(), known, None)).collect(),
@@ -44,15 +43,18 @@ impl Ops {
             }
             Plan::TakeBack { job: grant } => self.plan_take_back(job, &grant).await?,
             Plan::ExportPlayer { uid } | Plan::Erase { uid } => {
+                // It goes ahead, since a game server may have paid a uid that never logged in.
+                unknown_players +=
+                    usize::from(self.find_recipients(vec![uid.to_string()], false).await? != [true]);
                 self.add_items(job, vec![(uid.as_str(), true, None)]).await?
             }
             Plan::ExportJournal { .. } => self.add_items(job, vec![("journal", true, None)]).await?,
         }
-        self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, Vec::<NewItem>::new(), true)).await
+        self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, Vec::<NewItem>::new(), unknown_players)).await
     }
 
     async fn add_items(&self, job: &Job, items: Vec<NewItem<'_>>) -> Result<(), Refusal> {
-        self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, items, false)).await
+        self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, items)).await
     }
 
     /// A player is anyone who has an account, or has logged in without one.
@@ -67,8 +69,15 @@ impl Ops {
         Ok(())
     }
 
-    async fn find_players(&self, uids: &[PlayerId]) -> Result<Vec<bool>, Refusal> {
-        let uids: Vec<String> = uids.iter().map(ToString::to_string).collect();
+    /// Says which of them count as players.
+    pub async fn find_recipients(
+        &self,
+        uids: Vec<String>,
+        include_unknown: bool,
+    ) -> Result<Vec<bool>, Refusal> {
+        if include_unknown {
+            return Ok(vec![true; uids.len()]);
+        }
         let (mut accounts, mut profiles) = (
             AccountServiceClient::new(self.services.auth.clone()),
             ProfileServiceClient::new(self.services.social.clone()),

@@ -120,18 +120,19 @@ impl Ops {
             return self.plan_items(job).await;
         }
         let plan = &Plan::stored(&job.plan)?;
-        let outcomes = join_all(batch.iter().map(|item| async move {
-            let outcome = match plan {
-                Plan::Grant(grant) => self.grant(job, grant, item).await,
-                Plan::TakeBack { .. } => self.take_back(job, item).await,
-                Plan::Erase { uid } => Box::pin(self.erase(uid)).await,
-                Plan::ExportPlayer { .. } | Plan::ExportJournal { .. } => {
-                    Box::pin(self.export(job, plan, rows)).await
-                }
-            };
-            (&item.subject, outcome.unwrap_or_else(Outcome::from))
-        }));
-        self.on_job(&COMMIT, &job.id, &[], &(job.fence, outcomes.await, ms(self.timing.export_seconds))).await
+        let outcomes = match plan {
+            Plan::Grant(grant) => self.grant(job, grant, batch).await,
+            Plan::TakeBack { .. } => {
+                let results = join_all(batch.iter().map(|item| self.take_back(job, item))).await;
+                results.into_iter().map(|result| result.unwrap_or_else(Outcome::from)).collect()
+            }
+            Plan::Erase { uid } => vec![self.erase(uid).await],
+            Plan::ExportPlayer { .. } | Plan::ExportJournal { .. } => {
+                vec![self.export(job, plan, rows).await.unwrap_or_else(Outcome::from)]
+            }
+        };
+        let outcomes: Vec<_> = batch.iter().map(|item| &item.subject).zip(outcomes).collect();
+        self.on_job(&COMMIT, &job.id, &[], &(job.fence, outcomes, ms(self.timing.export_seconds))).await
     }
 
     /// Returns once the lease is lost.

@@ -79,6 +79,10 @@ async fn a_player_is_exported_and_then_erased_everywhere_across_a_crash() {
     assert!(!files["journal.json"].contains(r#""holder":"other""#));
     assert!(stored_texts(&rig).contains("zebulon"));
 
+    assert!(rig.realm.command("operator-1", &["erase", "0ther"]).1.contains("Check its spelling"));
+    let gift =
+        json!({"to": {"list": [uid]}, "title": "Late", "attachments": [{"item": "sword", "count": 1}]});
+    let grant = rig.submit(json!({"grant": gift})).await;
     let job = rig.submit(json!({"erase": {"uid": uid}})).await;
     rig.set("quest", Condition::Deaf);
     assert_eq!(rig.realm.with_key("operator-2").approve(&job).await, "ok");
@@ -86,6 +90,8 @@ async fn a_player_is_exported_and_then_erased_everywhere_across_a_crash() {
     rig.realm.signal("ops", SIGKILL);
     rig.set("quest", Condition::Clear);
     assert_eq!(rig.job_once(&job, |job| job["state"] == "done").await["counts"]["succeeded"], 1);
+    assert_eq!(rig.realm.with_key("operator-2").approve(&grant).await, "ok");
+    assert_eq!(rig.job_once(&grant, |job| job["state"] == "done").await["counts"]["skipped"], 1);
     eventually("the outboxes drain", async || rig.is_drained().await).await;
 
     let stored = stored_texts(&rig);

@@ -147,7 +147,10 @@ async fn an_approval_expires_a_cancel_seals_what_is_unknown_and_an_old_key_waits
             [0, 0, 0, 0, 1]
         );
     };
-    // These reach the ledger, whose replies come too late.
+    // A first grant opens the connections. These two then reach the ledger, whose replies come too late.
+    let first = rig.submit(grant_to(json!({"list": ["first"]}))).await;
+    assert_eq!(approver.approve(&first).await, "ok");
+    rig.job_once(&first, |job| job["state"] == "done").await;
     rig.set("auction-ledger", Condition::Delayed(Duration::from_secs(6)));
     tokio::join!(in_doubt(paid), in_doubt(forgotten));
     rig.set("auction-ledger", Condition::Clear);
@@ -181,7 +184,7 @@ async fn an_approval_expires_a_cancel_seals_what_is_unknown_and_an_old_key_waits
         ["key_lapsed", "ok", "item_not_stuck"]
     );
     rig.job_once(forgotten, |job| job["state"] == "done").await;
-    assert_eq!(rig.whole_journal().await.len(), 2);
+    assert_eq!(rig.whole_journal().await.len(), 3);
 }
 
 /// Gives the status line and the rest.

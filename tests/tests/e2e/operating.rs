@@ -138,6 +138,9 @@ async fn a_backup_restored_by_the_runbook_is_whole_and_delivers_its_outbox() {
     .await;
     rig.fleet.cli(rig.fleet.nodes[0], &format!("--rdb {}/backup.rdb", workshop.path().display()));
     rig.deposit("a", 100).await;
+    let data = tempfile::tempdir().unwrap();
+    let files = rig.realm.folder().join("files");
+    assert!(Command::new("cp").arg("-R").arg(files).arg(data.path()).status().unwrap().success());
     drop(rig);
 
     let runbook = include_str!("../../../docs/operations.md");
@@ -147,7 +150,6 @@ async fn a_backup_restored_by_the_runbook_is_whole_and_delivers_its_outbox() {
     assert!(
         Command::new("sh").args(["-ec", steps.unwrap()]).current_dir(&workshop).status().unwrap().success()
     );
-    let data = tempfile::tempdir().unwrap();
     std::fs::rename(workshop.path().join("restored/appendonlydir"), data.path().join("appendonlydir"))
         .unwrap();
     let realm = Setup::default().start_in(data);

@@ -79,7 +79,7 @@ function plan(job) {
   const toList = job.listed > 0;
   const unknownFate = grant?.include_unknown ? "paid all the same" : "left out: see the skipped items";
   return facts({
-    Player: uid && playerLink(uid),
+    Player: uid && [playerLink(uid), job.unknown_players > 0 && muted(" · has no account and has never logged in")],
     From: export_journal && time(export_journal.from_ms, "The first entry"),
     Before: export_journal && time(export_journal.to_ms, "The time of the export"),
     [grant ? "Each gets" : "Each loses"]: stacks(job.stacks),

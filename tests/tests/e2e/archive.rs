@@ -1,6 +1,6 @@
 //! The archive, the search through it, and exports.
 
-use std::{collections::BTreeMap, fs, io::Read, path::Path};
+use std::{collections::BTreeMap, fs, io::Read, path::Path, process::Command};
 
 use futures_util::{StreamExt, stream};
 use nix::sys::signal::SIGKILL;
@@ -114,10 +114,15 @@ async fn the_same_in_a_bucket() {
     let realm = archiving().with("FILES", "s3://nythros/files").split().start();
     archive_search_and_export(&realm).await;
     let list = |query: &str| {
-        ureq::get(format!("{endpoint}/nythros?{query}")).call().unwrap().body_mut().read_to_string().unwrap()
+        let signed =
+            "-fs --aws-sigv4 aws:amz:us-east-1:s3 -u test:test -H x-amz-content-sha256:UNSIGNED-PAYLOAD";
+        let url = format!("{endpoint}/nythros?{query}");
+        let output = Command::new("curl").args(signed.split(' ')).arg(url).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
     };
     eventually("the exports are deleted", async || !list("list-type=2").contains(".zip")).await;
-    assert!(list("list-type=2").contains("files/nythros/journal/") && !list("uploads").contains("<Upload>"));
+    assert!(list("list-type=2").contains("files/nythros/journal/") && !list("uploads=").contains("<Upload>"));
 }
 
 #[tokio::test]

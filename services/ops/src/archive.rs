@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Ops, ms};
 
 /// Of JSON. A reader holds one segment in memory.
-const SEGMENT_BYTES: usize = 4 << 20;
+const SEGMENT_BYTES: usize = 1 << 20;
 const PAGE_ENTRIES: u32 = 1_000;
 /// After this, a segment that one copy began is taken up by any.
 const HEAD_START_MS: i64 = 5_000;

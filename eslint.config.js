@@ -7,13 +7,13 @@ const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((proper
 }));
 
 export default [
-  { ignores: ["target/", "fuzz/target/", ".nythros/"] },
+  { ignores: ["target/", "fuzz/target/", ".nythros/", "sdk/types/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["services/ops/console/**"],
+    files: ["services/ops/console/**", "sdk/src/**", "sdk/playground/**"],
     languageOptions: { globals: globals.browser },
     rules: { "no-restricted-properties": ["error", ...markupSinks] },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "sdk/test/**", "sdk/scripts/**"], languageOptions: { globals: globals.node } },
 ];

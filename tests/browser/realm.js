@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { mkdtemp, readFile, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -17,6 +17,7 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const PROGRAM =
   process.env.NYTHROS_PROGRAM ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/nythros");
 const CONSOLE_PORT = 18280;
+const GATEWAY_PORT = 18285;
 const GRPC_PORT = 18290;
 const OFFSET_STEP = 220;
 const OFFSETS = 60;
@@ -27,7 +28,7 @@ const CALL_MS = 30_000;
 /** Starts a realm. With `split`, each service is a process of its own. */
 export async function startRealm({ split = false } = {}) {
   const definitions = await loadProtos();
-  const { offset, stop } = await startOnFreePorts(split);
+  const { offset, folder, stop } = await startOnFreePorts(split);
   const client = new grpc.Client(`127.0.0.1:${GRPC_PORT + offset}`, grpc.credentials.createInsecure());
   const unary = promisify(client.makeUnaryRequest.bind(client));
   const metadata = new grpc.Metadata();
@@ -35,6 +36,9 @@ export async function startRealm({ split = false } = {}) {
   return {
     offset,
     consoleUrl: `http://127.0.0.1:${CONSOLE_PORT + offset}/console/`,
+    gatewayUrl: `ws://127.0.0.1:${GATEWAY_PORT + offset}`,
+    /** The realm's processes as they are now, each `{name, pid, address}`. */
+    processes: async () => JSON.parse(await readFile(join(folder, "processes.json"), "utf8")),
     /** Calls a unary method, such as "ledger.v1.LedgerService/Deposit", with the key `dev`. */
     call(method, request = {}) {
       const [service, name] = method.split("/");
@@ -85,7 +89,7 @@ async function start(offset, split) {
     closed.then(() => settle(false));
     setTimeout(settle, START_MS, false).unref();
   });
-  if (ready) return { offset, stop };
+  if (ready) return { offset, folder, stop };
   await stop();
   throw new Error(`${PROGRAM} did not become ready:\n${log}`);
 }

@@ -1,0 +1,81 @@
+import { localError } from "./error.js";
+import { Line } from "./line.js";
+
+/** @import { LineOwner, LineSettings } from "./line.js" */
+/** @import { Assignment } from "./login.js" */
+
+/** @typedef {{ token: string, map: Assignment }} Admission */
+
+/**
+ * @typedef {Pick<LineOwner, "onPush" | "onStatus"> & {
+ *   version: number | undefined,
+ *   admit: (payload: { mapId: string }) => Promise<Admission>,
+ * }} SeatOwner
+ */
+
+/** The player's place in the world: the map line, which is a new one for each map. */
+export class MapSeat {
+  #settings;
+  #owner;
+  /** @type {Line | undefined} */
+  #line;
+  /** @type {Assignment | undefined} */
+  assignment;
+  /** @type {string | undefined} */
+  entityId;
+
+  /**
+   * @param {LineSettings} settings
+   * @param {SeatOwner} owner
+   */
+  constructor(settings, owner) {
+    this.#settings = settings;
+    this.#owner = owner;
+  }
+
+  get line() {
+    if (!this.#line) throw localError("not_on_map", "enter a map first");
+    return this.#line;
+  }
+
+  /** @param {Admission} admission */
+  async take(admission) {
+    this.leaveQuietly();
+    const { admit, onPush, onStatus, version } = this.#owner;
+    const ticket = () => ({ url: admission.map.wsAddress, auth: { token: admission.token, version } });
+    const line = new Line("map", this.#settings, {
+      nextTicket: async () => {
+        admission = await admit({ mapId: admission.map.mapId });
+        return ticket();
+      },
+      onWelcome: ({ id }) => {
+        this.entityId = id;
+        this.assignment = admission.map;
+      },
+      onPush,
+      onStatus: (status) => {
+        if (this.#line !== line) return;
+        if (status.state === "closed") this.#forget();
+        onStatus(status);
+      },
+    });
+    this.#line = line;
+    await line.open(ticket());
+  }
+
+  /** @param {{ code: number, reason: string }} [ending] */
+  leave(ending) {
+    this.#line?.close(ending);
+  }
+
+  /** Without a `closed` status, for when another socket is about to follow. */
+  leaveQuietly() {
+    const line = this.#line;
+    this.#forget();
+    line?.close();
+  }
+
+  #forget() {
+    this.#line = this.assignment = this.entityId = undefined;
+  }
+}

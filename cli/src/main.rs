@@ -19,7 +19,9 @@ use nythros_telemetry::logs::LogFormat;
 #[derive(Parser)]
 enum Command {
     /// Run Redis, every service and the four edges on this machine
-    #[command(after_help = "The services and edges also read their own NYTHROS_ variables; see docs/configuration.md.")]
+    #[command(
+        after_help = "The services and edges also read their own NYTHROS_ variables; see docs/configuration.md."
+    )]
     Dev(dev::Options),
     /// Recount every currency and item, and check that minted minus burned equals held
     Audit(remote::Remote),

@@ -7,7 +7,11 @@ import { action, field, form } from "./lib/widgets.js";
 
 /** @import { Game } from "./main.js" */
 
-/** Without an opener, the new tab starts with an empty sessionStorage, and so as a new guest. @param {string} label @param {string} [className] */
+/**
+ * Without an opener, the new tab starts with an empty sessionStorage, and so as a new guest.
+ * @param {string} label
+ * @param {string} [className]
+ */
 export function secondPlayerLink(label, className = "") {
   return h("a", { href: "./", target: "_blank", rel: "noopener", className }, label);
 }

@@ -44,6 +44,8 @@ const nameOf = (page) => page.getByTitle("Change your name").innerText();
 
 /** Opens a panel by its tab, and gives it. */
 async function panel(page, name) {
+  // Chromium draws a tab in the background slowly, and a click waits for two frames.
+  await page.bringToFront();
   await page.getByRole("tab", { name }).click();
   return page.getByRole("tabpanel", { name });
 }
@@ -83,6 +85,7 @@ test("the checklist leads from the slime to a trade between two tabs", async () 
 });
 
 test("a lot can be bid on", async () => {
+  await seller.bringToFront();
   await button(map(seller), "Bone").click();
   const stall = await panel(seller, "Market");
   await stall.getByLabel("Bids from").fill("10");
@@ -93,6 +96,7 @@ test("a lot can be bid on", async () => {
 });
 
 test("hostile names and chat stay text", async () => {
+  await seller.bringToFront();
   await seller.getByTitle("Change your name").click();
   await seller.getByRole("dialog").getByRole("textbox").fill(HOSTILE_NAME);
   await button(seller, "Rename").click();
@@ -166,6 +170,7 @@ test("a tab whose player is taken by its duplicate can become a new player", asy
 });
 
 test("nothing overflows a phone's width", async () => {
+  await seller.bringToFront();
   await seller.setViewportSize({ width: 390, height: 844 });
   for (const tab of await seller.getByRole("tab").all()) {
     await tab.click();

@@ -5,7 +5,11 @@ import { complain } from "./toasts.js";
 
 /** @import { Child } from "./dom.js" */
 
-/** Holds the button down while its request runs. @param {HTMLButtonElement} button @param {() => unknown} act */
+/**
+ * Holds the button down while its request runs.
+ * @param {HTMLButtonElement} button
+ * @param {() => unknown} act
+ */
 async function press(button, act) {
   button.disabled = true;
   try {
@@ -41,7 +45,11 @@ export function field(label, control, className = "") {
   return h("label", { className }, h("small", {}, label), control);
 }
 
-/** Replaces a list's options, and keeps the choice. @param {HTMLSelectElement} select @param {string[][]} options Each a value and its label. */
+/**
+ * Replaces a list's options, and keeps the choice.
+ * @param {HTMLSelectElement} select
+ * @param {string[][]} options Each a value and its label.
+ */
 export function offer(select, options) {
   const chosen = select.value;
   fill(
@@ -51,7 +59,11 @@ export function offer(select, options) {
   return select;
 }
 
-/** A line in a panel. @param {{ picture?: Child, title: Child, note?: Child }} subject @param {...Child} actions */
+/**
+ * A line in a panel.
+ * @param {{ picture?: Child, title: Child, note?: Child }} subject
+ * @param {...Child} actions
+ */
 export function entry({ picture, title, note }, ...actions) {
   const text = h("div.grow", {}, h("strong", {}, title), note && h("small", {}, note));
   return h("div.entry", { role: "group" }, picture, text, h("div.row", {}, actions));

@@ -31,7 +31,11 @@ export function place(element, { x, y }) {
   return element;
 }
 
-/** Lays an element over the 3 × 3 cells that are seen from a point. @param {HTMLElement} element @param {Point} point */
+/**
+ * Lays an element over the 3 × 3 cells that are seen from a point.
+ * @param {HTMLElement} element
+ * @param {Point} point
+ */
 export function placeOverSight(element, { x, y }) {
   place(element, { x: (Math.floor(x / CELL) - 1) * CELL, y: (Math.floor(y / CELL) - 1) * CELL });
   element.style.setProperty("--width", `${(300 * CELL) / SHOWN.width}%`);

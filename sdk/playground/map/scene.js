@@ -122,7 +122,11 @@ export class Scene {
     this.#show(figure);
   }
 
-  /** @param {string} id @param {Point} position @param {string} [itemId] Unknown for what lay here before login. */
+  /**
+   * @param {string} id
+   * @param {Point} position
+   * @param {string} [itemId] Unknown for what lay here before login.
+   */
   #drop(id, position, itemId) {
     const name = itemId ? this.#game.goods.name(itemId) : "Loot";
     const figure = new Figure({ id, kind: "drop", name, picture: itemPicture(itemId), position });

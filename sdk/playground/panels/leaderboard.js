@@ -5,13 +5,14 @@ import { portrait } from "../lib/players.js";
 import { empty, entry, field, live, offer } from "../lib/widgets.js";
 
 const GRPC_PORT_ABOVE_PAGE = 10;
+const REPORT = "nythros.leaderboard.v1.LeaderboardService/Report";
 const TOP = 20;
 
 /** @param {string} boardId @param {string} uid */
 function reportCommand(boardId, uid) {
   const request = JSON.stringify({ board_id: boardId, uid, score: 42, op_key: `score-${Date.now()}` });
   const address = `${location.hostname}:${Number(location.port) + GRPC_PORT_ABOVE_PAGE}`;
-  return `grpcurl -plaintext -H 'authorization: Bearer dev' -d '${request}' ${address} nythros.leaderboard.v1.LeaderboardService/Report`;
+  return `grpcurl -plaintext -H 'authorization: Bearer dev' -d '${request}' ${address} ${REPORT}`;
 }
 
 /** @type {import("../tabs.js").PanelMaker} */
@@ -35,9 +36,7 @@ export function leaderboardPanel({ client }, announce) {
             ),
           )
         : [
-            empty(
-              "No scores yet. Players cannot report their own: a game server does. Play that part in a terminal:",
-            ),
+            empty("No scores yet. Only a game server may report one. Play its part in a terminal:"),
             h("pre", {}, reportCommand(boardId, client.uid)),
           ],
   );

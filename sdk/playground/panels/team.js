@@ -6,7 +6,9 @@ import { action, empty, field, form, heading, live } from "../lib/widgets.js";
 
 /** @type {import("../tabs.js").PanelMaker} */
 export function teamPanel({ client, players }, announce) {
-  /** Invites cannot be listed, so their pushes are kept: the inviter by team id. @type {Map<string, string>} */
+  /**
+   * Invites cannot be listed, so their pushes are kept: the inviter by team id. @type {Map<string, string>}
+   */
   const inviters = new Map();
 
   /** @param {[string, string]} invite */

@@ -38,12 +38,12 @@ impl<'a> ExportFile<'a> {
 }
 
 impl Ops {
-    pub async fn export(&self, job: &Job, plan: &Plan, rows: &AtomicU64) -> Result<Outcome, Refusal> {
+    pub async fn export(&self, job: &Job, plan: &Plan, rows: &AtomicU64) -> Outcome {
         // An export changes nothing, so no try leaves it in doubt.
-        Ok(self.write_export(job, plan, rows).await.unwrap_or_else(|cause| match cause.code {
+        self.write_export(job, plan, rows).await.unwrap_or_else(|cause| match cause.code {
             tonic::Code::Unavailable => Outcome::new("pending", cause),
             _ => Outcome::new("failed", cause),
-        }))
+        })
     }
 
     async fn write_export(&self, job: &Job, plan: &Plan, rows: &AtomicU64) -> Result<Outcome, Refusal> {

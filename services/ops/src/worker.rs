@@ -128,7 +128,7 @@ impl Ops {
             }
             Plan::Erase { uid } => vec![self.erase(uid).await],
             Plan::ExportPlayer { .. } | Plan::ExportJournal { .. } => {
-                vec![self.export(job, plan, rows).await.unwrap_or_else(Outcome::from)]
+                vec![self.export(job, plan, rows).await]
             }
         };
         let outcomes: Vec<_> = batch.iter().map(|item| &item.subject).zip(outcomes).collect();

@@ -1,4 +1,5 @@
 import { backoffMs, pause } from "./backoff.js";
+import { isTransient } from "./error.js";
 
 /** @import { Listeners } from "./listeners.js" */
 /** @import { ChatMessage, chat } from "./requests/chat.js" */
@@ -6,7 +7,7 @@ import { backoffMs, pause } from "./backoff.js";
 const PAGE_MESSAGES = 200;
 /** Beyond this, held pushes are dropped and read from the history instead. */
 const MAX_HELD_MESSAGES = 1_000;
-/** After this many failed reads, the feed tells of a gap and goes on with the pushes. */
+/** After this many reads that failed for another cause than an outage, the feed tells of a gap and goes on. */
 const MAX_FAILED_READS = 3;
 
 /** Emits others' chat once and in order, filling in from the history what the socket missed. */
@@ -45,9 +46,10 @@ export class ChatFeed {
   async start(ownUid, cursor) {
     this.#ownUid = ownUid;
     if (cursor === undefined) {
-      const { messages } = await this.#history({ limit: 1 });
+      // The page's cursor is the newest id, even if that message is hidden by a block.
+      const newest = await this.#history({ limit: 1 });
       const firstPushed = this.#held?.[0]?.id ?? Infinity;
-      this.#cursor = Math.min(messages.at(-1)?.id ?? 0, firstPushed - 1);
+      this.#cursor = Math.min(newest.cursor, firstPushed - 1);
     } else {
       this.#cursor = this.#emittedUpTo = cursor;
       this.#isBehind = true;
@@ -72,18 +74,17 @@ export class ChatFeed {
   }
 
   async #readThenRelease() {
-    for (let failures = 0; this.#isBehind && !this.#closed.aborted; ) {
+    for (let failures = 0, faults = 0; this.#isBehind && !this.#closed.aborted; ) {
       this.#isBehind = false;
       try {
         await this.#readToEnd();
-      } catch {
+      } catch (error) {
         if (this.#closed.aborted) return;
-        this.#isBehind = ++failures < MAX_FAILED_READS;
-        if (this.#isBehind) await pause(backoffMs(failures), this.#closed);
+        this.#isBehind = isTransient(error) || ++faults < MAX_FAILED_READS;
+        if (this.#isBehind) await pause(backoffMs(++failures), this.#closed);
         else this.#listeners.emit("chat:gap", { after: this.#cursor });
       }
     }
-    if (this.#closed.aborted) return;
     const held = this.#held ?? [];
     this.#held = undefined;
     for (const message of held) this.#emit(message);
@@ -96,6 +97,7 @@ export class ChatFeed {
       if (page.gap && !hasToldOfGap) this.#listeners.emit("chat:gap", { after });
       hasToldOfGap ||= page.gap;
       for (const message of page.messages) this.#emit(message);
+      this.#closed.throwIfAborted();
       this.#cursor = this.#emittedUpTo = Math.max(this.#cursor, page.cursor);
       more = page.more;
     }
@@ -103,7 +105,8 @@ export class ChatFeed {
 
   /** @param {ChatMessage} message */
   #emit(message) {
-    if (message.id <= this.#emittedUpTo) return;
+    // A listener may close the client and save the cursor, which must then stand still.
+    if (this.#closed.aborted || message.id <= this.#emittedUpTo) return;
     this.#emittedUpTo = message.id;
     this.#cursor = Math.max(this.#cursor, message.id);
     // The history has the player's own messages, which are never pushed.

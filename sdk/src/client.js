@@ -32,7 +32,7 @@ import { CLOSE_NORMAL } from "./socket.js";
  * @property {number} [version] The game's own, for a server that refuses old ones.
  * @property {number} [chatCursor] An earlier client's, to get the chat since. By default chat starts now.
  * @property {number} [timeoutMs] How long a call is tried: 30 s.
- * @property {number} [reconnectForMs] How long a broken line is tried: 5 minutes.
+ * @property {number} [reconnectForMs] How long a broken line is tried: 5 minutes. With 0, it closes at once.
  * @property {FrameRate} [frameRate] The server's limit on a socket: 10 a second, 20 at once. A rate of 0 is none.
  * @property {new (url: string) => any} [WebSocket] Another implementation than the platform's.
  */
@@ -113,7 +113,7 @@ export class Client {
     this.map = map(onGateway, this.#seat);
     this.account = account(onGateway, {
       update: (changes) => (this.#welcome = { ...this.#welcome, ...changes }),
-      whileOffMap: (work) => this.#whileOffMap(work),
+      whileOffMap: (work) => this.#seat.whileAway(work),
     });
     this.chat = chat(onGateway);
     this.team = team(onGateway);
@@ -164,9 +164,9 @@ export class Client {
   }
 
   /**
-   * @template {keyof Pushes} Type
+   * @template {keyof Pushes | (string & {})} Type Any other is a push of the game's own.
    * @param {Type} type
-   * @param {(payload: Pushes[Type]) => void} listener
+   * @param {(payload: Type extends keyof Pushes ? Pushes[Type] : unknown) => void} listener
    * @returns {() => void} Removes the listener.
    */
   on(type, listener) {
@@ -202,22 +202,5 @@ export class Client {
     const { line, state, code = CLOSE_NORMAL, reason = "" } = status;
     if (line === "json" && state === "closed") this.#seat.leave({ code, reason });
     this.#listeners.emit("status", status);
-  }
-
-  /**
-   * @template Result
-   * @param {() => Promise<Result>} work
-   */
-  async #whileOffMap(work) {
-    const mapId = this.location?.mapId;
-    this.#seat.leaveQuietly();
-    try {
-      return await work();
-    } finally {
-      // The caller needs the work's outcome, whether or not the way back is open.
-      if (mapId) {
-        await this.map.enter({ mapId }).catch(({ reason }) => this.#report({ line: "map", state: "closed", reason }));
-      }
-    }
   }
 }

@@ -45,9 +45,22 @@ export function localError(reason, message) {
   return new NythrosError(reason, reason, message);
 }
 
+/** @param {unknown} cause What the platform or a codec threw at the game's value. */
+export function invalidArgument(cause) {
+  return localError("invalid_argument", /** @type {Error} */ (cause).message);
+}
+
 /** @param {string} message */
 export function outcomeUnknown(message) {
   return new NythrosError(503, "outcome_unknown", message);
+}
+
+/**
+ * Whether the server or the line was too busy or away, so that the same request could succeed later.
+ * @param {unknown} error
+ */
+export function isTransient(error) {
+  return error instanceof NythrosError && [429, 503, "timeout", "queue_full"].includes(error.code);
 }
 
 /**

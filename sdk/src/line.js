@@ -1,5 +1,5 @@
 import { backoffMs, pause } from "./backoff.js";
-import { NythrosError, localError } from "./error.js";
+import { NythrosError, isTransient, localError } from "./error.js";
 import { Pacer } from "./pacer.js";
 import { CLOSE_AUTH_FAILED, CLOSE_BROKEN, CLOSE_NORMAL, Socket } from "./socket.js";
 
@@ -19,6 +19,8 @@ import { CLOSE_AUTH_FAILED, CLOSE_BROKEN, CLOSE_NORMAL, Socket } from "./socket.
  */
 
 const MAX_QUEUED_REQUESTS = 256;
+/** A timer set for longer than this fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A socket that ends sooner than this counts as a failure, so that the back-off keeps growing. */
 const STEADY_MS = 5_000;
 /** Refusals of a map login that a new token, or another channel, can cure. */
@@ -87,7 +89,7 @@ export class Line {
       const timer = setTimeout(() => {
         this.#queue.delete(request);
         reject(localError("timeout", "the request could not be sent in time"));
-      }, deadline - performance.now());
+      }, Math.min(deadline - performance.now(), LONGEST_TIMER_MS));
       const run = async (/** @type {Socket} */ socket) => use(socket);
       const request = { start: (/** @type {Socket} */ socket) => resolve(run(socket)), reject, timer };
       this.#queue.add(request);
@@ -157,6 +159,7 @@ export class Line {
 
   /** @param {Ending} ending */
   async #reconnect({ code, reason }) {
+    if (this.#settings.reconnectForMs === 0) return this.close({ code, reason });
     this.#owner.onStatus({ line: this.#name, state: "reconnecting", code, reason });
     const deadline = performance.now() + this.#settings.reconnectForMs;
     for (;;) {
@@ -173,7 +176,7 @@ export class Line {
   /** @param {unknown} error */
   #giveUp(error) {
     const reason = error instanceof NythrosError ? error.reason : "unavailable";
-    this.close({ code: reason === "unavailable" ? CLOSE_BROKEN : CLOSE_AUTH_FAILED, reason });
+    this.close({ code: mayPass(error) ? CLOSE_BROKEN : CLOSE_AUTH_FAILED, reason });
   }
 }
 
@@ -196,5 +199,5 @@ function isFinal({ code }) {
  */
 function mayPass(error) {
   if (!(error instanceof NythrosError)) return false;
-  return [429, 500, 503, "timeout", "queue_full"].includes(error.code) || PASSING_REFUSALS.includes(error.reason);
+  return isTransient(error) || error.code === 500 || PASSING_REFUSALS.includes(error.reason);
 }

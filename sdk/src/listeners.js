@@ -1,5 +1,3 @@
-/** @import { Pushes } from "./pushes.js" */
-
 /** Beyond this, the oldest event that is held is dropped. */
 const MAX_HELD_EVENTS = 10_000;
 
@@ -11,9 +9,8 @@ export class Listeners {
   #held = [];
 
   /**
-   * @template {keyof Pushes} Type
-   * @param {Type} type
-   * @param {(payload: Pushes[Type]) => void} listener
+   * @param {string} type
+   * @param {(payload: any) => void} listener
    */
   add(type, listener) {
     const listeners = this.#byType.get(type) ?? new Set();

@@ -19,6 +19,8 @@ export class MapSeat {
   #owner;
   /** @type {Line | undefined} */
   #line;
+  /** Counts the entries and leavings asked for, so that one which has been overtaken gives way. */
+  #wishes = 0;
   /** @type {Assignment | undefined} */
   assignment;
   /** @type {string | undefined} */
@@ -38,9 +40,18 @@ export class MapSeat {
     return this.#line;
   }
 
+  /** @param {{ mapId: string }} payload */
+  async enter(payload) {
+    const wish = ++this.#wishes;
+    const admission = await this.#owner.admit(payload);
+    if (wish !== this.#wishes) throw localError("closed", "the player has since left, or chosen another map");
+    await this.take(admission);
+    return admission;
+  }
+
   /** @param {Admission} admission */
   async take(admission) {
-    this.leaveQuietly();
+    this.#leaveQuietly();
     const { admit, onPush, onStatus, version } = this.#owner;
     const ticket = () => ({ url: admission.map.wsAddress, auth: { token: admission.token, version } });
     const line = new Line("map", this.#settings, {
@@ -65,11 +76,32 @@ export class MapSeat {
 
   /** @param {{ code: number, reason: string }} [ending] */
   leave(ending) {
+    this.#wishes++;
     this.#line?.close(ending);
   }
 
+  /**
+   * Leaves the map for as long as `work` takes.
+   * @template Result
+   * @param {() => Promise<Result>} work
+   */
+  async whileAway(work) {
+    const [mapId, wish] = [this.assignment?.mapId, this.#wishes];
+    this.#leaveQuietly();
+    try {
+      return await work();
+    } finally {
+      // The caller needs the work's outcome, whether or not the way back is open.
+      if (mapId && wish === this.#wishes) {
+        await this.enter({ mapId }).catch(({ reason }) => {
+          if (reason !== "closed") this.#owner.onStatus({ line: "map", state: "closed", reason });
+        });
+      }
+    }
+  }
+
   /** Without a `closed` status, for when another socket is about to follow. */
-  leaveQuietly() {
+  #leaveQuietly() {
     const line = this.#line;
     this.#forget();
     line?.close();

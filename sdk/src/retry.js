@@ -1,7 +1,7 @@
 // Which requests are sent again, and when.
 
 import { backoffMs, pause } from "./backoff.js";
-import { NythrosError, outcomeUnknown } from "./error.js";
+import { NythrosError, invalidArgument, isTransient, outcomeUnknown } from "./error.js";
 
 /** @import { Line } from "./line.js" */
 
@@ -25,15 +25,14 @@ const MAX_RATE_LIMITED_RETRIES = 4;
 export function methodsOn(currentLine, timeoutMs) {
   /** @type {(type: string, payload: object, mayRepeat: boolean) => Promise<any>} */
   const call = async (type, payload, mayRepeat) =>
-    persist(currentLine(), performance.now() + timeoutMs, type, payload, mayRepeat);
+    persist(currentLine(), performance.now() + timeoutMs, type, snapshot(payload), mayRepeat);
   return {
-    repeatable: (type) => (payload) => call(type, { ...payload }, true),
-    once: (type) => (payload) => call(type, { ...payload }, false),
+    repeatable: (type) => (payload) => call(type, payload, true),
+    once: (type) => (payload) => call(type, payload, false),
     keyed: (type) => async (payload) => {
       const opKey = payload?.opKey ?? drawOpKey();
       try {
-        // A copy, since every try must be the same even if the caller changes its object meanwhile.
-        return await call(type, { ...structuredClone(payload), opKey }, true);
+        return await call(type, { ...payload, opKey }, true);
       } catch (error) {
         if (error instanceof NythrosError) error.opKey = opKey;
         throw error;
@@ -76,8 +75,21 @@ async function persist(line, deadline, type, payload, mayRepeat) {
  * Whether the server judged the request, as against not getting to it.
  * @param {NythrosError} error
  */
-function isVerdict({ code }) {
-  return ![429, 500, 503, "closed", "timeout", "queue_full"].includes(code);
+function isVerdict(error) {
+  return !isTransient(error) && error.code !== 500 && error.code !== "closed";
+}
+
+/**
+ * Every try must be the same, whatever the caller does to its object meanwhile. Not `structuredClone`, which
+ * refuses the proxies that UI frameworks keep their state in.
+ * @param {object | undefined} payload
+ */
+function snapshot(payload) {
+  try {
+    return JSON.parse(JSON.stringify({ ...payload }));
+  } catch (error) {
+    throw invalidArgument(error);
+  }
 }
 
 /** Not `crypto.randomUUID`, which a page served over plain HTTP lacks. */

@@ -1,6 +1,6 @@
 import * as binary from "./codec/binary.js";
 import * as json from "./codec/json.js";
-import { failureIn, localError, outcomeUnknown } from "./error.js";
+import { failureIn, invalidArgument, outcomeUnknown } from "./error.js";
 import { callIsolated } from "./listeners.js";
 
 /** @import { NythrosError } from "./error.js" */
@@ -63,7 +63,11 @@ export class Socket {
     this.#codec = line === "map" ? binary : json;
     this.#onFrame = onFrame;
     this.#events = events;
-    this.#webSocket = new WebSocket(url);
+    try {
+      this.#webSocket = new WebSocket(url);
+    } catch (error) {
+      throw invalidArgument(error);
+    }
     this.#webSocket.binaryType = "arraybuffer";
     this.#webSocket.onopen = () => this.tell("auth", auth);
     this.#webSocket.onmessage = ({ data }) => this.#read(data);
@@ -129,7 +133,7 @@ export class Socket {
     try {
       message = this.#codec.encode(frame);
     } catch (error) {
-      throw localError("invalid_argument", /** @type {Error} */ (error).message);
+      throw invalidArgument(error);
     }
     this.#webSocket.send(message);
     this.#observe("sent", frame);
@@ -144,8 +148,9 @@ export class Socket {
       return this.#end({ code: CLOSE_PROTOCOL_ERROR, reason: "protocol_error" });
     }
     for (const frame of frames) {
+      if (!this.#isOver) this.#observe("received", frame);
+      // Checked again, since the observer may have closed the socket.
       if (this.#isOver) return;
-      this.#observe("received", frame);
       if (this.#isLoggedIn) this.#dispatch(frame);
       else this.#finishLogin(frame);
     }
@@ -162,7 +167,9 @@ export class Socket {
 
   /** @param {Frame} frame */
   #dispatch(frame) {
-    const { requestId = "" } = frame;
+    // The JSON line answers in order, so the error for a request whose id it could not read is the oldest's.
+    const [oldest] = this.#line === "json" && frame.type === "error" ? this.#unanswered.keys() : [];
+    const requestId = frame.requestId ?? oldest ?? "";
     const request = this.#unanswered.get(requestId);
     if (!request) return this.#events.onPush(frame);
     this.#unanswered.delete(requestId);

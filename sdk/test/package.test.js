@@ -19,6 +19,7 @@ import { connect, NythrosError, type Stack } from "nythros-client";
 const client = await connect({ url: "${url}", credential: { username: "1001", password: "secret" }, mapId: "map-1" });
 const balances: Stack[] = (await client.economy.holdings()).balances;
 client.on("entity_moved", ({ position }) => position.x.toFixed());
+client.on("raid:begun", (payload: unknown) => payload);
 console.log(client.uid, balances[0].itemId, NythrosError.name);
 client.close();
 
@@ -27,6 +28,8 @@ export function mistakes() {
   client.auction.buy({ auctionId: "auc-1" });
   // @ts-expect-error: a chat message has no position.
   client.on("chat:message", ({ position }) => position);
+  // @ts-expect-error: a misspelt push has no known fields.
+  client.on("chat:mesage", ({ content }) => content);
 }
 `;
 

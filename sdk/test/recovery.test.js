@@ -45,6 +45,22 @@ test("chat:resync fills in a lost push", async (t) => {
   assert.deepEqual(contents(messages), ["lost"]);
 });
 
+test("chat starts now, though the newest message is from a blocked player", async (t) => {
+  const credential = { deviceSecret: randomUUID() };
+  const [earlier, bob, pest] = [await guest(t, realm, { credential }), await guest(t, realm), await guest(t, realm)];
+  const tell = (sender, content) => sender.chat.send({ scope: "private", targetUid: earlier.uid, content });
+  await tell(bob, "old");
+  await tell(pest, "spam");
+  await earlier.friend.block({ targetUid: pest.uid });
+
+  const [ann, network] = await faultyGuest(t, { credential });
+  const messages = record(ann, "chat:message");
+  network.inject({ type: "chat:resync", payload: {} });
+  await tell(bob, "new");
+  await until(() => messages.at(-1)?.content === "new");
+  assert.deepEqual(contents(messages), ["new"]);
+});
+
 test("a saved cursor brings what came since, and tells of a gap", async (t) => {
   const [ann, bob] = [await guest(t, realm), await guest(t, realm)];
   await Promise.all([ann, bob].map((player) => player.guild.join({ guildId: "passing" })));
@@ -73,6 +89,15 @@ test("a login elsewhere ends the session for good", async (t) => {
   await guest(t, realm, { credential });
   await until(() => statuses.length === 2);
   assert.deepEqual(statuses[1], { line: "json", state: "closed", code: 4001, reason: "logged_in_elsewhere" });
+});
+
+test("a ban ends both lines for good", async (t) => {
+  const ann = await guest(t, realm, { mapId: "map-1" });
+  const statuses = record(ann, "status");
+  await realm.call("moderation.v1.ModerationService/Ban", { uid: ann.uid });
+  await until(() => statuses.length === 4);
+  const endings = statuses.slice(2).map(({ state, code }) => `${state} ${code}`);
+  assert.deepEqual(endings, ["closed 4004", "closed 4004"]);
 });
 
 for (const moment of ["request", "reply"]) {

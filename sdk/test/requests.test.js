@@ -16,6 +16,32 @@ test("a refused login carries its code", async (t) => {
   const login = guest(t, realm, { credential: { username: "1001", password: "wrong" } });
   await assert.rejects(login, (error) => error instanceof NythrosError && error.code === 401);
   await assert.rejects(guest(t, realm, { mapId: "nowhere" }), { code: 400, reason: "invalid_argument" });
+  await assert.rejects(guest(t, realm, { url: "not an address" }), { reason: "invalid_argument" });
+});
+
+test("a request that the server cannot read is refused at once, and its neighbours are served", async (t) => {
+  const [ann, bob] = await pair(t);
+  const statuses = record(ann, "status");
+  for (const body of ["🗡".slice(0, 1), "x".repeat(1_100_000)]) {
+    const calls = [ann.friend.list(), ann.mail.send({ toUid: bob.uid, body })];
+    const [listed, sent] = await Promise.allSettled(calls);
+    assert.equal(listed.status, "fulfilled");
+    assert.match(sent.reason.reason, /^(invalid_argument|rate_limited)$/);
+  }
+  assert.ok(statuses.every(({ state }) => state === "connected"));
+});
+
+test("a payload may be a framework's reactive object, and may change after the call", async (t) => {
+  const frames = [];
+  const [ann, bob] = await pair(t, { mapId: "map-2", onFrame: (frame) => frames.push(frame) });
+  await ann.mail.send(new Proxy({ toUid: bob.uid, title: "Hi" }, {}));
+  await assert.rejects(ann.economy.deposit({ count: 1n }), { reason: "invalid_argument" });
+
+  const step = { dx: 1 };
+  const moves = Array.from({ length: 18 }, () => ann.world.move(step));
+  step.dx = 0;
+  await Promise.all(moves);
+  assert.ok(frames.every(({ type, payload }) => type !== "move" || payload.dx === 1));
 });
 
 test("an account is named, given a password and logged out", async (t) => {
@@ -105,6 +131,33 @@ test("a player enters, changes and leaves maps", async (t) => {
   await assert.rejects(ann.world.move({ dx: 1 }), { reason: "not_on_map" });
 });
 
+test("a map that is left while it is being entered stays left", async (t) => {
+  const ann = await guest(t, realm);
+  const entering = ann.map.enter({ mapId: "map-1" });
+  ann.map.leave();
+  await assert.rejects(entering, { reason: "closed" });
+
+  await ann.map.enter({ mapId: "map-1" });
+  await ann.account.link({ username: "leaver", password: "first secret" });
+  const changing = ann.account.password({ oldPassword: "first secret", newPassword: "next secret" });
+  ann.map.leave();
+  await changing;
+  assert.equal(ann.location, undefined);
+});
+
+test("a game server of one's own gets an unspent token, and its pushes are heard", async (t) => {
+  const ann = await guest(t, realm);
+  const { token, map } = await ann.map.admission({ mapId: "map-1" });
+  assert.deepEqual([map.mapId, ann.location], ["map-1", undefined]);
+  assert.equal((await realm.call("auth.v1.TokenService/Spend", { token, scope: "map" })).claims.uid, ann.uid);
+  await ann.map.join(map);
+  await ann.chat.send({ scope: "channel", content: "Hi" });
+
+  const raids = record(ann, "raid:begun");
+  await realm.call("delivery.v1.PushService/Push", { uid: ann.uid, type: "raid:begun", payload_json: '{"wave":1}' });
+  assert.deepEqual(await until(() => raids[0]), { wave: 1 });
+});
+
 test("a leaderboard is read", async (t) => {
   const ann = await guest(t, realm);
   const report = { op_key: randomUUID(), board_id: "arena", uid: ann.uid, score: 7 };
@@ -121,6 +174,11 @@ test("a burst beyond the frame limit is paced, or else repeated", async (t) => {
     assert.equal(await coinsOf(ann), 25);
     if (!frameRate) assert.equal(wasLimited, false);
   }
+});
+
+test("a call without a time limit waits for its turn", async (t) => {
+  const ann = await guest(t, realm, { timeoutMs: Infinity });
+  await Promise.all(Array.from({ length: 18 }, () => ann.friend.list()));
 });
 
 test("the queue is bounded", async (t) => {

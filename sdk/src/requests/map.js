@@ -14,13 +14,14 @@ export function map({ repeatable }, seat) {
      * Also moves the map socket there.
      * @type {Call<{ mapId: string }, Admission>}
      */
-    enter: async (payload) => {
-      const admission = await repeatable("map:enter")(payload);
-      await seat.take(admission);
-      return admission;
-    },
+    enter: (payload) => seat.enter(payload),
     /**
-     * Moves the location and the channel chat alone, for a game whose world is on a server of its own.
+     * Gives the address and the token alone, for a game whose world is on a server of its own.
+     * @type {Call<{ mapId: string }, Admission>}
+     */
+    admission: repeatable("map:enter"),
+    /**
+     * Moves the location and the channel chat to the channel of the last admission.
      * @type {Call<Channel & { x?: number, y?: number }, Channel>}
      */
     join: repeatable("map:join"),

@@ -16,7 +16,7 @@ export function world({ once }, tell) {
      * Resolves once it is sent, since a move has no reply. A refusal comes as the push `error`.
      * @type {Call<{ dx?: number, dy?: number }, void>}
      */
-    move: (payload) => tell("move", payload),
+    move: (payload) => tell("move", { ...payload }),
     /** @type {Call<{ targetId: string }, Hit>} */
     attack: once("attack"),
     /** @type {Call<{ dropId: string }, Stack>} */

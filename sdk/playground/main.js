@@ -57,7 +57,7 @@ async function start() {
   const game = { client, up, players, goods: await Goods.load(client) };
 
   const scene = new Scene(game);
-  trackWhereabouts(client, scene, new Controls(game, scene));
+  trackWhereabouts(game, scene, new Controls(game, scene));
   const tabs = createTabs(game, PANELS);
   fill(
     document.body,
@@ -73,4 +73,4 @@ async function start() {
   await client.map.enter({ mapId: MAP_ID });
 }
 
-start().catch((error) => showStopped(error.message));
+start().catch((error) => showStopped(error.reason === "unavailable" ? error.reason : error.message));

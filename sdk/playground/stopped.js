@@ -8,13 +8,14 @@ import { action } from "./lib/widgets.js";
 export function showStopped(reason = "disconnected") {
   // Both lines report their end.
   if (document.querySelector("dialog.stopped")) return;
+  const question = reason === "unavailable" ? " Is nythros dev still running?" : "";
   const [title, advice] =
     reason === "logged_in_elsewhere"
       ? [
           "This player moved to another tab",
           "A duplicated tab is the same player, who can be in one place only.",
         ]
-      : ["The game has stopped", `The reason: ${reason.replaceAll("_", " ")}. Is nythros dev still running?`];
+      : ["The game has stopped", `The reason: ${reason.replaceAll("_", " ")}.${question}`];
   const choices = [
     action("Become a new player", becomeNewGuest, "primary"),
     action("Reconnect", () => location.reload()),

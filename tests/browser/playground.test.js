@@ -5,26 +5,19 @@ import assert from "node:assert/strict";
 import { after, afterEach, before, test } from "node:test";
 
 import { launchChromium } from "./chromium.js";
+import { attack, button, entry, guide, hasCoins, map, nameOf, openPlayground, panel, sees } from "./playing.js";
 import { startRealm } from "./realm.js";
 
-const WAIT_MS = 60_000;
-const CLICK_TRIES = 10;
 const HOSTILE = `<img src=x onerror="alert(1)"><b>hi</b>`;
 const HOSTILE_NAME = "<i>Ann</i>";
 
-let realm, browser, context, seller, buyer;
+let realm, browser, seller, buyer;
 const problems = [];
 
 before(async () => {
   realm = await startRealm();
   browser = await launchChromium();
-  context = await browser.newContext({ viewport: { width: 1366, height: 768 } });
-  context.setDefaultTimeout(WAIT_MS);
-  context.on("weberror", (error) => problems.push(error.error().message));
-  context.on("dialog", (dialog) => (problems.push(`alert: ${dialog.message()}`), dialog.dismiss()));
-  context.on("console", (line) => line.type() === "error" && problems.push(line.text()));
-  seller = await context.newPage();
-  await seller.goto(new URL("/playground/", realm.consoleUrl).href);
+  seller = await openPlayground(browser, realm, problems);
 });
 
 afterEach(() => assert.deepEqual(problems.splice(0), []));
@@ -34,39 +27,13 @@ after(async () => {
   await realm?.stop();
 });
 
-const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-const sees = (scope, text) => scope.getByText(text, { exact: true }).first().waitFor();
-const entry = (scope, hasText) => scope.getByRole("group").filter({ hasText });
-const map = (page) => page.getByRole("region", { name: "Map" });
-const guide = (page) => page.getByRole("region", { name: "Your first trade" });
-const hasCoins = (page, amount) => sees(page.getByRole("group", { name: "Coins" }), amount);
-const nameOf = (page) => page.getByTitle("Change your name").innerText();
-
-/** Opens a panel by its tab, and gives it. */
-async function panel(page, name) {
-  // Chromium draws a tab in the background slowly, and a click waits for two frames.
-  await page.bringToFront();
-  await page.getByRole("tab", { name }).click();
-  return page.getByRole("tabpanel", { name });
-}
-
-/** A monster never stands still, so a click may land beside it, and is then repeated. */
-async function attack(page, name) {
-  const monster = button(map(page), name);
-  for (let tries = 0; tries < CLICK_TRIES; tries++) {
-    await monster.click({ force: true });
-    if (await map(page).locator(".target").count()) return;
-  }
-  assert.fail(`every click missed the ${name}`);
-}
-
 test("the checklist leads from the slime to a trade between two tabs", async () => {
   await attack(seller, "Slime");
   await button(map(seller), "Sword").click();
   await button(guide(seller), "Open the market").click();
   await button(seller, "Sell").click();
 
-  const opened = context.waitForEvent("page");
+  const opened = seller.context().waitForEvent("page");
   await guide(seller).getByRole("link", { name: "Open a second tab" }).click();
   buyer = await opened;
   await button(guide(buyer), "Get free coins").click();
@@ -130,6 +97,57 @@ test("two players form a team, a guild and a friendship", async () => {
   await sees(entry(friends, buyerName), "online");
 });
 
+test("they part again", async () => {
+  const team = await panel(seller, "Team");
+  await button(team, "Kick").click();
+  await (await panel(buyer, "Team")).getByText("You are in no team").waitFor();
+
+  const guild = await panel(buyer, "Guild");
+  await button(guild, "Leave").click();
+  await button(guild, "Apply").click();
+  await button(await panel(seller, "Guild"), "Decline").click();
+  await button(seller, "Decline").waitFor({ state: "detached" });
+
+  const friends = await panel(seller, "Friends");
+  await button(friends, "Remove").click();
+  await sees(friends, "No friends yet.");
+});
+
+test("the chat opens at its newest message", async () => {
+  await panel(buyer, "Bag");
+  for (let count = 1; count <= 30; count++) {
+    await realm.call("chat.v1.ChatService/Broadcast", { content: `Notice ${count}` });
+  }
+  await buyer.getByText("Notice 30", { exact: true }).waitFor({ state: "attached" });
+  await panel(buyer, "Chat");
+  await buyer.waitForFunction(() => globalThis.document.querySelector(".messages").scrollTop > 0);
+});
+
+test("a gift shows its words beside its goods, and loot does not change what is about to be sold", async () => {
+  const { uid } = await realm.call("profile.v1.ProfileService/FindByName", { name: await nameOf(buyer) });
+  const stacks = (...ids) => ids.map((item_id) => ({ item_id, count: 1 }));
+  const gift = { op_key: "gift", to_uid: uid, from_uid: "support", title: "Gift", body: "With our apologies" };
+  await realm.call("mail.v1.MailService/Send", { ...gift, attachments: stacks("bone", "potion") });
+  const letter = entry(await panel(buyer, "Mail"), "With our apologies");
+  await button(letter, "Claim").click();
+  await button(letter, "Delete").click();
+
+  const market = await panel(buyer, "Market");
+  await market.getByLabel("Item").selectOption("potion");
+  await realm.call("ledger.v1.InventoryService/Grant", { op_key: "loot", uid, items: stacks("sword") });
+  await market.getByRole("option", { name: "Sword" }).waitFor({ state: "attached" });
+  await button(market, "Sell").click();
+  await entry(market, "Yours").waitFor();
+  assert.match(await entry(market, "Yours").innerText(), /Potion/);
+  await button(market, "Cancel").click();
+  await entry(market, "Yours").waitFor({ state: "detached" });
+});
+
+test("the elder speaks", async () => {
+  await button(map(buyer), "The elder").click();
+  await buyer.getByRole("status").getByText("Two wolves and one bone").waitFor();
+});
+
 test("a letter arrives, and a finished quest pays", async () => {
   const mail = await panel(seller, "Mail");
   await mail.getByLabel("Letter").fill(HOSTILE);
@@ -158,6 +176,7 @@ test("keys walk, and a reload keeps the player where they stood", async () => {
   await buyer.reload();
   await map(buyer).locator(`.me[style="${end}"]`).waitFor();
   assert.equal(await nameOf(buyer), name);
+  await map(buyer).getByTitle("of 130 hit points").waitFor();
 });
 
 test("a tab whose player is taken by its duplicate can become a new player", async () => {
@@ -167,6 +186,14 @@ test("a tab whose player is taken by its duplicate can become a new player", asy
   await button(buyer, "Become a new player").click();
   await hasCoins(buyer, "0");
   assert.notEqual(await nameOf(buyer), name);
+});
+
+test("nothing spills out of its card in a small window", async () => {
+  await seller.bringToFront();
+  await seller.setViewportSize({ width: 900, height: 500 });
+  for (const card of await seller.locator(".card").all()) {
+    assert.ok(await card.evaluate(({ scrollHeight, clientHeight }) => scrollHeight <= clientHeight));
+  }
 });
 
 test("nothing overflows a phone's width", async () => {

@@ -30,6 +30,7 @@ export class Goods extends EventTarget {
     this.holdings = holdings;
     const reread = () => this.#read().catch(complain);
     client.on("economy:changed", reread);
+    client.on("chat:resync", reread);
     client.on("status", ({ line, state }) => line === "json" && state === "connected" && reread());
   }
 

@@ -74,6 +74,13 @@ export class Scene {
     placeOverSight(this.#sight, position);
   }
 
+  /** @param {number} hp @param {number} maxHp */
+  setMyHealth(hp, maxHp) {
+    this.me.maxHp = maxHp;
+    this.me.setHp(hp);
+    this.#fallen.hidden = hp > 0;
+  }
+
   /** Forgets what was in sight. The next login tells it all again. */
   clear() {
     for (const id of this.figures.keys()) this.#remove(id);
@@ -102,12 +109,8 @@ export class Scene {
       target.setHp(hp);
       this.float(target, `−${damage}`, target === this.me ? "bad" : "");
     });
-    client.on("player:stats", ({ hp, maxHp }) => {
-      this.me.maxHp = maxHp;
-      this.me.setHp(hp);
-      this.#fallen.hidden = hp > 0;
-    });
-    client.on("player:revive", ({ position }) => position && this.moveMe(position));
+    client.on("player:stats", ({ hp, maxHp }) => this.setMyHealth(hp, maxHp));
+    client.on("player:revive", ({ position }) => this.moveMe(position));
   }
 
   /** @param {string} id @param {Point} position @param {string} [itemId] */

@@ -20,13 +20,17 @@ export function chatPanel({ client, players }, announce) {
   scope.onchange = showRecipient;
   showRecipient();
 
+  const showNewest = () => (messages.scrollTop = messages.scrollHeight);
+  // A hidden list cannot scroll, so it does when its panel opens.
+  new ResizeObserver(showNewest).observe(messages);
+
   /** @param {string} scope @param {string} speaker @param {string} content */
   function append(scope, speaker, content) {
     messages.append(
       h("li", {}, h("small", {}, scope), " ", h("strong", {}, speaker), " ", h("span", {}, content)),
     );
     if (messages.children.length > MOST_MESSAGES) messages.firstElementChild?.remove();
-    messages.scrollTop = messages.scrollHeight;
+    showNewest();
   }
 
   async function send() {
@@ -39,7 +43,7 @@ export function chatPanel({ client, players }, announce) {
 
   client.on("chat:message", ({ scope, fromUid, fromName, content }) => {
     if (fromName) players.learn(fromUid, fromName);
-    append(scope, fromUid === client.uid ? "You" : (fromName ?? fromUid), content);
+    append(scope, fromName ?? fromUid, content);
     announce();
   });
   return {

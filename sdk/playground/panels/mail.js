@@ -22,7 +22,8 @@ export function mailPanel({ client, goods, players }, announce) {
     const fromPlayer = box.fromPlayer[index];
     const note = [
       h("div", {}, `From ${fromPlayer ? players.name(from) : from}`),
-      h("div", {}, attachments.map((stack) => goods.describe(stack)).join(", ") || box.bodies[index]),
+      h("div", {}, box.bodies[index]),
+      h("div", {}, attachments.map((stack) => goods.describe(stack)).join(", ")),
     ];
     const row = entry(
       {

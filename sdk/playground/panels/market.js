@@ -20,7 +20,8 @@ const NEWS = {
 
 /** @type {import("../tabs.js").PanelMaker} */
 export function marketPanel({ client, goods, players }, announce, update) {
-  const item = h("select", { required: true });
+  let hasChosen = false;
+  const item = h("select", { required: true, onchange: () => (hasChosen = true) });
   const askingPrice = h("input", { type: "number", min: "1", value: "100", required: true });
   const startingBid = h("input", { type: "number", min: "1", placeholder: "No bids" });
 
@@ -45,7 +46,8 @@ export function marketPanel({ client, goods, players }, announce, update) {
       .map(({ itemId }) => [itemId, goods.name(itemId)]);
   const selling = live(sellable, (options) => {
     if (options.length === 0) return empty("Your bag holds nothing to sell.");
-    offer(item, options).selectedIndex = 0;
+    offer(item, options);
+    if (!hasChosen) item.selectedIndex = 0;
     return sellForm;
   });
 

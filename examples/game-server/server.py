@@ -57,7 +57,9 @@ def new_op_key() -> str:
 
 
 class Game:
-    def __init__(self, backend: grpc.aio.Channel, secret: str, channel_id: str) -> None:
+    def __init__(
+        self, backend: grpc.aio.Channel, secret: str, channel_id: str, tasks: asyncio.TaskGroup
+    ) -> None:
         self.channels = channel_pb2_grpc.ChannelServiceStub(backend)
         self.tokens = auth_pb2_grpc.TokenServiceStub(backend)
         self.inventory = ledger_pb2_grpc.InventoryServiceStub(backend)
@@ -67,6 +69,11 @@ class Game:
         self.channel_id = channel_id
         self.players: dict[ServerConnection, auth_pb2.Claims] = {}
         self.watching = asyncio.Event()
+        self.tasks = tasks
+
+    def drop(self, socket: ServerConnection, code: int, reason: str) -> None:
+        """Closes in a task, so that a client who does not answer holds nobody up."""
+        self.tasks.create_task(socket.close(code, reason))
 
     async def call(self, method: Method[Request_contra, Reply_co], request: Request_contra) -> Reply_co:
         return await method(request, timeout=5, metadata=self.key)
@@ -97,8 +104,8 @@ class Game:
                 await self.call(self.channels.Heartbeat, beat)
             raise
 
-    async def follow_feed(self, tasks: asyncio.TaskGroup) -> None:
-        """Drops players whose session has ended. Each close is a task, so no client can hold up the feed."""
+    async def follow_feed(self) -> None:
+        """Drops players whose session has ended."""
         cursor = ""
         while True:
             try:
@@ -107,10 +114,9 @@ class Game:
                     self.watching.set()
                     for socket, claims in self.players.items():
                         if news.gap:  # A ban may be among what was missed, so everyone logs in again.
-                            tasks.create_task(socket.close(CloseCode.SERVICE_RESTART, "reconnect"))
+                            self.drop(socket, CloseCode.SERVICE_RESTART, "reconnect")
                         elif claims.uid == news.kicked.uid and claims.session < news.kicked.session:
-                            reason = news.kicked.reason
-                            tasks.create_task(socket.close(KICK_CODES.get(reason, 4003), reason))
+                            self.drop(socket, KICK_CODES.get(news.kicked.reason, 4003), news.kicked.reason)
             except grpc.aio.AioRpcError as error:
                 if not is_unsettled(error):
                     raise
@@ -129,9 +135,15 @@ class Game:
             # Not repeated, since a repeat cannot tell our own spend from someone else's.
             spent = await self.call(self.tokens.Spend, auth_pb2.SpendRequest(token=token, scope="map"))
             status = spent.status
-        if status == auth_pb2.TOKEN_STATUS_VALID:
-            return None
-        return auth_pb2.TokenStatus.Name(status).removeprefix("TOKEN_STATUS_").lower()
+        if status != auth_pb2.TOKEN_STATUS_VALID:
+            return auth_pb2.TokenStatus.Name(status).removeprefix("TOKEN_STATUS_").lower()
+        # One session can ask for any number of tokens, and the feed says nothing of that.
+        for older, held in self.players.items():
+            if older is socket:
+                break
+            if (held.uid, held.session) == (claims.uid, claims.session):
+                self.drop(older, 4002, "replaced")
+        return None
 
     async def reward_kill(self, uid: str) -> None:
         grant = ledger_pb2.GrantRequest(
@@ -193,8 +205,8 @@ async def main() -> None:
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, running.cancel)
 
     async with grpc.aio.insecure_channel(args.backend) as backend, asyncio.TaskGroup() as tasks:
-        game = Game(backend, os.environ.get("NYTHROS_KEY", "dev"), args.channel)
-        tasks.create_task(game.follow_feed(tasks))
+        game = Game(backend, os.environ.get("NYTHROS_KEY", "dev"), args.channel, tasks)
+        tasks.create_task(game.follow_feed())
         await game.watching.wait()  # Nobody gets in before a ban would be heard.
         async with serve(game.serve_client, "127.0.0.1", args.port, max_size=1024) as server:
             address = f"ws://127.0.0.1:{next(iter(server.sockets)).getsockname()[1]}"

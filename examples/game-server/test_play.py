@@ -159,6 +159,16 @@ def test_a_late_kick_spares_the_newer_session(relay, enter):
     kill_wolf(newer)
 
 
+def test_a_second_socket_of_one_session_replaces_the_first(backend, game, dial):
+    request = auth_pb2.IssueRequest(uid="twin", map_id="den", scopes=["map"])
+    sockets = []
+    for _ in range(2):
+        sockets.append(dial(game, backend.call(auth_pb2_grpc.TokenServiceStub, "Issue", request).token))
+        assert sockets[-1].recv(PATIENCE) == "welcome twin"
+    assert close_of(sockets[0]) == (4002, "replaced")
+    kill_wolf(sockets[1])
+
+
 def test_a_gap_in_the_feed_makes_everyone_log_in_again(relay, enter):
     _, socket = enter()
     relay.cursor = "1000000"  # Past the end, as if the feed had lost its tail.

@@ -3,15 +3,18 @@ std = 'lua51'
 max_line_length = 120
 read_globals = {
   'redis', 'cmsgpack', 'cjson', 'struct', 'KEYS', 'ARGV', 'call', 'pack', 'run', 'digits', 'now_ms', 'now_micros', 'record',
-  'post', 'tell',
+  'post', 'tell', 'preview', 'finally', 'OWN_KEYS',
 }
+
+files['services/storage/lua/turns.lua'].globals = { 'KEYS', 'ARGV', 'finally' }
 
 files['services/auction-ledger'].read_globals = {
   'op_record', 'JOURNAL', 'BALANCES', 'HEADS', 'FROZEN', 'BAG_OWNERS', 'MAX_AMOUNT', 'key_of', 'write', 'queue', 'note',
   'involve', 'held', 'move', 'first_frozen', 'commit', 'count_supply', 'PARCELS', 'ship', 'burn_parcel', 'open_parcel',
   'LISTINGS', 'LISTING_INDEX', 'PAUSED', 'rules', 'arguments', 'now', 'notices', 'share', 'save_listing', 'unindex',
   'notify', 'mail', 'lot_of', 'release_bid', 'refund_bid', 'charge', 'remove_listing', 'return_lot', 'complete_sale',
-  'confiscate', 'buy_out', 'barred', 'offered_to',
+  'confiscate', 'buy_out', 'barred', 'offered_to', 'mirror', 'read_ahead', 'set_field', 'save_mirrors', 'balances',
+  'heads', 'freezes',
 }
 files['services/mail'].read_globals = {
   'MAILS', 'ORDER', 'UNREAD', 'UNCLAIMED', 'EXPIRY', 'AUTHORS', 'authorship', 'mark_claimed', 'remove',
@@ -35,13 +38,14 @@ files['services/social'].read_globals = {
   'PREFIX', 'has_blocked', 'save_card', 'roll_of', 'page', 'find_follower', 'SEARCH_TERMS', 'rank_of', 'summary_of',
   'WORLD_CHAT_RATE', 'WORLD_CHAT_BURST', 'HISTORY_MESSAGES', 'HISTORY_MS', 'ID_START', 'ID_END', 'group_of', 'history_key',
   'channel_group', 'forfeit', 'leave_place', 'mute_of',
-  'mine', 'theirs', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
+  'now', 'players', 'last_id', 'send_private', 'send_to_group',
+  'both_sides', 'MAX_FRIENDS', 'MAX_REQUESTS', 'remove_request', 'notify_friend',
 }
 
 -- Includes declare what they do not use themselves.
 for _, include in ipairs({
   'prelude', 'once', 'books', 'parcel', 'listing', 'players', 'groups', 'sessions', 'roll', 'shared', 'supply',
-  'mailbox', 'progress', 'board', 'job',
+  'mailbox', 'progress', 'board', 'job', 'turns', 'mirror', 'sending',
 }) do
   files['**/' .. include .. '.lua'].ignore = { '211' }
 end

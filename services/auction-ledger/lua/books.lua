@@ -5,7 +5,13 @@
 
 local JOURNAL, BALANCES, HEADS, FROZEN, BAG_OWNERS = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local MAX_AMOUNT = 9007199254740991
-local movements, writes, effects, players, staged = {}, {}, {}, {}, {}
+local movements, writes, effects, players, staged
+
+local function start_change()
+  movements, writes, effects, players, staged = {}, {}, {}, {}, {}
+end
+
+local balances, heads, freezes = mirror(BALANCES), mirror(HEADS), mirror(FROZEN)
 
 local function key_of(name, id)
   return string.sub(JOURNAL, 1, -1 - #'journal') .. name .. ':' .. id
@@ -33,33 +39,34 @@ local function involve(uid)
   players[#players + 1] = uid
 end
 
--- What a player holds, with what is staged. Also returns its name in `staged`, and its key and field.
+-- What a player holds, with what is staged. For money, also returns its field of the balances.
 local function held(uid, asset)
   local name = uid .. ' ' .. asset
-  local key, field = BALANCES, name
-  if string.byte(asset) ~= 36 then key, field = key_of('bag', uid), asset end
-  return staged[name] or tonumber(call('HGET', key, field) or 0), name, key, field
+  if string.byte(asset) == 36 then return staged[name] or tonumber(balances[name] or 0), name end
+  return staged[name] or tonumber(call('HGET', key_of('bag', uid), asset) or 0)
 end
 
 -- Stages a change to a player's balance or bag. Returns a refusal, or nil and what the place then holds.
 local function move(uid, asset, change)
-  local before, name, key, field = held(uid, asset)
+  local before, balance = held(uid, asset)
   if change > MAX_AMOUNT - before then return 'overflow' end
-  local after, is_money = before + change, key == BALANCES
-  if after < 0 then return is_money and 'insufficient_balance' or 'insufficient_items ' .. asset end
-  staged[name] = after
-  if after == 0 then write('HDEL', key, field) else write('HSET', key, field, digits(after)) end
-  if before == 0 and not is_money then write('SADD', BAG_OWNERS, uid) end
-  note(is_money and 'balance' or 'bag', uid, asset, change, after)
+  local after = before + change
+  if after < 0 then return balance and 'insufficient_balance' or 'insufficient_items ' .. asset end
+  staged[balance or uid .. ' ' .. asset] = after
+  if not balance then
+    local bag = key_of('bag', uid)
+    if after == 0 then write('HDEL', bag, asset) else write('HSET', bag, asset, digits(after)) end
+    if before == 0 then write('SADD', BAG_OWNERS, uid) end
+  end
+  note(balance and 'balance' or 'bag', uid, asset, change, after)
   involve(uid)
   return nil, after
 end
 
 -- Returns the first of these players whose trading is frozen.
-local function first_frozen(...)
-  for index, mark in ipairs(call('HMGET', FROZEN, ...)) do
-    if mark then return (select(index, ...)) end
-  end
+local function first_frozen(uid, ...)
+  if not uid or freezes[uid] then return uid end
+  return first_frozen(...)
 end
 
 -- Each player's history is a chain through the journal: an entry names their entry before it.
@@ -67,12 +74,16 @@ local function commit(kind, uid, reason, notices)
   if #movements > 0 then
     involve(uid)
     local op_name = string.sub(op_record, string.find(op_record, '}:op:', 1, true) + 5)
-    local previous, heads = call('HMGET', HEADS, unpack(players)), {}
-    for index = 1, #players do previous[index] = previous[index] or '' end
+    local previous = {}
+    for index = 1, #players do previous[index] = heads[players[index]] or '' end
     local entry = pack({ kind, op_name, uid, movements, reason or '', players, previous })
     local position = call('XADD', JOURNAL, '*', 'entry', entry)
-    for index = 1, #players do heads[2 * index - 1], heads[2 * index] = players[index], position end
-    call('HSET', HEADS, unpack(heads))
+    for index = 1, #players do set_field(heads, players[index], position) end
+    for _, moved in ipairs(movements) do
+      local place, holder, asset, after = moved[1], moved[2], moved[3], moved[5]
+      if place == 'balance' then set_field(balances, holder .. ' ' .. asset, after > 0 and digits(after)) end
+    end
+    finally(save_mirrors)
     tell({ position, entry, notices and pack(notices) })
   end
   for index = 1, #writes do call(unpack(writes[index])) end

@@ -4,8 +4,13 @@
 
 local LISTINGS, LISTING_INDEX = KEYS[12], KEYS[13]
 local PAUSED = '*'
-local mail_id, rules, arguments = cmsgpack.unpack(ARGV[1])
-local now, notices, mails_sent = now_ms(), {}, 0
+local now = now_ms()
+local mail_id, rules, arguments, notices, mails_sent
+
+local function start_trade(...)
+  mail_id, rules, arguments = ...
+  notices, mails_sent = {}, 0
+end
 
 -- Rounded down, and exact although the product could pass 2^53.
 local function share(amount, hundredths)

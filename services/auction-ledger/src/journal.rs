@@ -13,9 +13,7 @@ pub const MAX_PAGE_ENTRIES: u32 = 1_000;
 const MAX_PAGE_BYTES: usize = 1 << 20;
 const MAX_REASON_CHARS: usize = 200;
 
-static TRIM: LazyLock<Script> = LazyLock::new(|| {
-    Script::assemble(" flags=allow-oom", &[], include_str!("../lua/trim.lua"), "run", |_| None)
-});
+static TRIM: LazyLock<Script> = LazyLock::new(|| Script::freeing(include_str!("../lua/trim.lua")));
 
 static HISTORY: LazyLock<Script> = LazyLock::new(|| {
     Script::reading(&[], include_str!("../lua/history.lua"), |_| Some(Refusal::bad_cursor()))

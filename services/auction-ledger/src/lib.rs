@@ -93,7 +93,9 @@ impl Ledger {
 /// A script that changes the books.
 fn change_script(includes: &[&str], body: &str) -> Script {
     let refusals = |reason: &str| LedgerError::decode(reason).or_else(|| LetterError::decode(reason));
-    nythros_once::script(&[&[include_str!("../lua/books.lua")], includes].concat(), body, refusals)
+    let includes =
+        [&[include_str!("../lua/mirror.lua"), include_str!("../lua/books.lua")], includes].concat();
+    nythros_once::script(&includes, &format!("start_change()\n{body}"), refusals)
 }
 
 pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {

@@ -17,15 +17,15 @@ use crate::{CLOCK, Ledger, PARCEL, SUPPLY, change_script, error::LedgerError, jo
 /// The field of `frozen` that pauses the market. It is no uid.
 pub const PAUSED: &str = "*";
 
-static SELL: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/sell.lua")));
-static BUY: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/buy.lua")));
-static BID: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/bid.lua")));
+static SELL: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/sell.lua")).joint(1));
+static BUY: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/buy.lua")).joint(1));
+static BID: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/bid.lua")).joint(1));
 static CANCEL: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/cancel.lua")));
 static TAKE_DOWN: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/take_down.lua")));
 static END: LazyLock<Script> = LazyLock::new(|| market_script(include_str!("../lua/end_listing.lua")));
 
 pub fn market_script(body: &str) -> Script {
-    change_script(&[SUPPLY, PARCEL, include_str!("../lua/listing.lua")], body)
+    change_script(&[SUPPLY, PARCEL, include_str!("../lua/listing.lua")], &format!("start_trade(...)\n{body}"))
 }
 
 /// What a seller asks for.

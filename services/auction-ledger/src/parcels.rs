@@ -10,9 +10,11 @@ use serde::Deserialize;
 
 use crate::{CLOCK, Ledger, PARCEL, SUPPLY, change_script, courier::ParcelMail, journal::Reason};
 
-static MINT: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/mint_parcel.lua")));
+static MINT: LazyLock<Script> =
+    LazyLock::new(|| parcel_script(include_str!("../lua/mint_parcel.lua")).joint(1));
 static PACK: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/pack_parcel.lua")));
-static CLAIM: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/claim_parcel.lua")));
+static CLAIM: LazyLock<Script> =
+    LazyLock::new(|| parcel_script(include_str!("../lua/claim_parcel.lua")).joint(1));
 static CLAIM_MANY: LazyLock<Script> =
     LazyLock::new(|| parcel_script(include_str!("../lua/claim_parcels.lua")));
 static EXPIRE: LazyLock<Script> = LazyLock::new(|| parcel_script(include_str!("../lua/expire_parcel.lua")));

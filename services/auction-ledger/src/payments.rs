@@ -10,8 +10,10 @@ use serde::Serialize;
 use crate::{Ledger, SUPPLY, change_script, courier::Report, error::LedgerError, journal::Reason};
 
 static ADJUST: LazyLock<Script> =
-    LazyLock::new(|| change_script(&[SUPPLY], include_str!("../lua/adjust.lua")));
-static TRANSFER: LazyLock<Script> = LazyLock::new(|| change_script(&[], include_str!("../lua/transfer.lua")));
+    LazyLock::new(|| change_script(&[SUPPLY], include_str!("../lua/adjust.lua")).joint(1));
+static TRANSFER: LazyLock<Script> = LazyLock::new(|| {
+    change_script(&[include_str!("../lua/transfers_ahead.lua")], include_str!("../lua/transfer.lua")).joint(1)
+});
 static EXCHANGE: LazyLock<Script> =
     LazyLock::new(|| change_script(&[SUPPLY], include_str!("../lua/exchange.lua")));
 

@@ -56,9 +56,14 @@ local function start_season(running, rules)
 end
 
 -- For writing: the season that is running by now. It keeps the end that it was first given.
+local latest -- Read once for all the calls that take turns.
 local function running_season(rules)
-  local season = season_at(-1)
-  if not season or (season.ends and season.ends <= rules.now) then return start_season(season, rules) end
+  latest = latest or season_at(-1)
+  local season = latest
+  if not season or (season.ends and season.ends <= rules.now) then
+    latest = start_season(season, rules)
+    return latest
+  end
   local is_reordered = (season.sign ~= rules.sign or season.by_arrival ~= rules.by_arrival)
     and call('EXISTS', key_of('scores', season)) == 0
   if is_reordered then season.sign, season.by_arrival = rules.sign, rules.by_arrival end

@@ -28,9 +28,10 @@ const MAX_REMEMBERED_BOARDS: usize = 100_000;
 
 pub const BOARD: &[&str] = &[include_str!("../lua/board.lua")];
 const REPORTING: &str = include_str!("../lua/report.lua");
-static REPORT: LazyLock<Script> = LazyLock::new(|| Script::writing(BOARD, REPORTING, BoardError::decode));
+static REPORT: LazyLock<Script> =
+    LazyLock::new(|| Script::writing(BOARD, REPORTING, BoardError::decode).joint(0));
 static REPORT_ONCE: LazyLock<Script> =
-    LazyLock::new(|| nythros_once::script(BOARD, REPORTING, BoardError::decode));
+    LazyLock::new(|| nythros_once::script(BOARD, REPORTING, BoardError::decode).joint(1));
 static REMOVE: LazyLock<Script> =
     LazyLock::new(|| Script::writing(BOARD, include_str!("../lua/remove.lua"), |_| None));
 static ERASE: LazyLock<Script> = LazyLock::new(|| {

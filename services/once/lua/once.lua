@@ -1,8 +1,8 @@
 -- Op records and outboxes. The op record is the last of KEYS. ARGV[2] is the fingerprint of the
 -- request, ARGV[3] the record's life in seconds, and ARGV[4] the trace that its effects continue.
 -- A record is the fingerprint, then the outcome.
-local op_record = KEYS[#KEYS]
-local reply = { false, {} }
+local op_record, reply
+local NO_NEWS = {}
 
 -- Hands the courier a list of strings to announce. A repeat has none.
 local function tell(news)
@@ -19,6 +19,7 @@ end
 
 -- Runs a script's body unless its key was used. Returns the outcome, the news, then the effects that it queued.
 local function once(body)
+  op_record, reply = KEYS[#KEYS], { false, NO_NEWS }
   local stored = call('GET', op_record)
   if not stored then
     reply[1] = run(body)

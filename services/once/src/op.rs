@@ -1,6 +1,6 @@
 //! Op keys and their records.
 
-use nythros_storage::{Script, Shard, fault, pack};
+use nythros_storage::{Refusals, Script, Shard, fault, pack};
 use nythros_telemetry::traces;
 use nythros_types::{Refusal, random_hex, refusals};
 use redis::{FromRedisValue, Value};
@@ -24,8 +24,9 @@ refusals! {
 }
 
 /// A script whose body runs once per op key. The body may call `post` and `tell`.
-pub fn script(includes: &[&str], body: &str, refusals: fn(&str) -> Option<Refusal>) -> Script {
-    Script::assemble("", &[&[include_str!("../lua/once.lua")], includes].concat(), body, "once", refusals)
+/// Its op record is its last key.
+pub fn script(includes: &[&str], body: &str, refusals: Refusals) -> Script {
+    Script::writing_through("once", &[&[include_str!("../lua/once.lua")], includes].concat(), body, refusals)
 }
 
 /// An op key, with the caller that it belongs to.

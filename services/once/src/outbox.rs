@@ -29,9 +29,7 @@ const MAX_LANE_DEPTH: usize = 32;
 /// The cause of an entry that was parked for its age.
 const UNACKNOWLEDGED: &str = "not acknowledged within the op retention";
 
-static SETTLE: LazyLock<Script> = LazyLock::new(|| {
-    Script::assemble(" flags=allow-oom", &[], include_str!("../lua/settle.lua"), "run", |_| None)
-});
+static SETTLE: LazyLock<Script> = LazyLock::new(|| Script::freeing(include_str!("../lua/settle.lua")));
 
 /// What a script passed to `tell`.
 pub type News = Vec<Vec<u8>>;

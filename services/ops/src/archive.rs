@@ -30,9 +30,7 @@ const PAGE_ENTRIES: u32 = 1_000;
 const HEAD_START_MS: i64 = 5_000;
 
 // Allowed when Redis is full, which only archiving can cure.
-static STEP: LazyLock<Script> = LazyLock::new(|| {
-    Script::assemble(" flags=allow-oom", &[], include_str!("../lua/archive.lua"), "run", |_| None)
-});
+static STEP: LazyLock<Script> = LazyLock::new(|| Script::freeing(include_str!("../lua/archive.lua")));
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]

@@ -1,15 +1,13 @@
-//! Chat. `courier` sends, `history` reads back, and the rules are in `lua/chat/`.
+//! Chat. `history` reads it back, and the rules are in `lua/chat/`.
 
-mod courier;
 mod history;
 
 use std::collections::BTreeMap;
 
-pub use courier::Courier;
-use courier::Draft;
 use nythros_proto::chat::{chat_service_server::ChatService, *};
 use nythros_serving::{Reply, reply};
-use nythros_types::{PlayerId, Refusal, check_length};
+use nythros_types::{PlayerId, Refusal, Sanction, check_length};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tonic::Request;
 
@@ -45,6 +43,26 @@ fn parse_scope(scope: &str) -> Result<&'static str, Refusal> {
     SCOPES.into_iter().find(|known| *known == scope).ok_or_else(|| SocialError::UnknownScope.about(scope))
 }
 
+/// In the order of `lua/chat/send.lua`: uid, scope, content as JSON, target, map, channel, and whether to keep it.
+#[derive(Serialize)]
+struct Draft<'a>(&'a str, &'a str, String, Option<&'a PlayerId>, Option<String>, Option<String>, bool);
+
+#[derive(Deserialize)]
+struct Sent {
+    id: u64,
+    #[serde(default)]
+    mute: Option<Sanction>,
+}
+
+impl Social {
+    /// Gives the message's id.
+    async fn post(&self, draft: &Draft<'_>) -> Result<u64, Refusal> {
+        let Sent { id, mute } =
+            self.graph.run(&self.graph.scripts.chat, &[self.graph.shard.key("chat-id")], draft).await?;
+        mute.map_or(Ok(id), |mute| Err(mute.explain(SocialError::Muted)))
+    }
+}
+
 #[tonic::async_trait]
 impl ChatService for Social {
     async fn send(&self, request: Request<SendRequest>) -> Reply<SendResponse> {
@@ -53,14 +71,11 @@ impl ChatService for Social {
         let target = (scope == "private").then(|| PlayerId::parse("target_uid", target_uid)).transpose()?;
         let field = Field { name: "content", max_chars: MAX_CONTENT_CHARS, context: scope };
         let content = Value::from(self.filter.screen(&uid, field, content).await?).to_string();
-        let draft = Draft(uid.into(), scope, content, target, map_id, channel_id, keep);
-        let second_try = keep.then(|| draft.clone());
-        let id = match (self.courier.send(draft).await, second_try) {
-            (Err(refusal), Some(ref draft @ Draft(_, _, _, Some(ref target), ..)))
-                if refusal.is(SocialError::PlayerNotFound) =>
-            {
+        let draft = Draft(uid.as_str(), scope, content, target.as_ref(), map_id, channel_id, keep);
+        let id = match (self.post(&draft).await, &target) {
+            (Err(refusal), Some(target)) if keep && refusal.is(SocialError::PlayerNotFound) => {
                 Box::pin(self.confirm_exists(target)).await?;
-                self.courier.send(draft.clone()).await?
+                self.post(&draft).await?
             }
             (outcome, _) => outcome?,
         };
@@ -70,9 +85,7 @@ impl ChatService for Social {
     async fn broadcast(&self, request: Request<BroadcastRequest>) -> Reply<BroadcastResponse> {
         let content = request.into_inner().content;
         check_length("content", &content, MAX_CONTENT_CHARS)?;
-        self.courier
-            .send(Draft(String::new(), "system", Value::from(content).to_string(), None, None, None, false))
-            .await?;
+        self.post(&Draft("", "system", Value::from(content).to_string(), None, None, None, false)).await?;
         reply(BroadcastResponse {})
     }
 

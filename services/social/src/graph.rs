@@ -37,9 +37,10 @@ pub struct Lifetimes {
     invite_seconds: u32,
 }
 
-/// Declares the scripts as `name: writing|reading [includes] "file"`. All start with `lua/players.lua`.
+/// Declares the scripts as `name: writing|reading [includes] "file"`, and perhaps `joint <own keys>`. All start with
+/// `lua/players.lua`.
 macro_rules! scripts {
-    ($($name:ident: $access:ident [$($include:literal),*] $file:literal,)*) => {
+    ($($name:ident: $access:ident [$($include:literal),*] $file:literal $(joint $own_keys:literal)?,)*) => {
         pub struct Scripts { $(pub $name: Script,)* }
 
         impl Scripts {
@@ -48,7 +49,7 @@ macro_rules! scripts {
                     &[constants, lua!("players"), $(lua!($include)),*],
                     lua!($file),
                     SocialError::decode,
-                ),)* }
+                )$(.joint($own_keys))?,)* }
             }
         }
     };
@@ -74,15 +75,15 @@ scripts! {
     update_link: writing ["groups", "sessions"] "link/update",
     drop_link: writing ["groups", "sessions"] "link/drop",
     sweep: writing ["team/shared"] "sweep",
-    chat: writing ["chat/shared"] "chat/send",
+    chat: writing ["chat/shared", "chat/sending"] "chat/send" joint 0,
     history: reading ["chat/shared"] "chat/history",
-    list: reading ["roll"] "list",
+    list: reading ["roll"] "list" joint 1,
     set_name: writing ["groups"] "profile/set_name",
     confirm: writing ["groups"] "profile/confirm",
     erase: writing ["groups"] "profile/erase",
     erase_messages: writing [] "chat/erase",
     mute: writing [] "profile/mute",
-    push: writing [] "push",
+    push: writing [] "push" joint 0,
     notify: writing [] "notify",
     admit_mail: writing ["chat/shared"] "admit_mail",
     publish_equipment: writing [] "publish_equipment",
@@ -112,8 +113,8 @@ scripts! {
     friend_withdraw: writing ["friend/shared"] "friend/withdraw",
     block: writing ["groups", "friend/shared"] "friend/block",
     unblock: writing ["groups"] "friend/unblock",
-    friend_apply: writing ["friend/shared"] "friend/apply",
-    friend_accept: writing ["friend/shared"] "friend/accept",
+    friend_apply: writing ["friend/shared"] "friend/apply" joint 6,
+    friend_accept: writing ["friend/shared"] "friend/accept" joint 6,
     friend_reject: writing ["friend/shared"] "friend/reject",
     friend_remove: writing ["friend/shared"] "friend/remove",
 }

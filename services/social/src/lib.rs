@@ -88,7 +88,6 @@ struct Social {
     login: LoginConfig,
     player_mail_rate: u16,
     filter: filter::Filter,
-    courier: chat::Courier,
     lifecycle: Lifecycle,
 }
 
@@ -101,7 +100,6 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
             .await?
             .shard("social");
         let graph = Arc::new(Graph::new(shard, config.lifetimes, config.chat));
-        let courier = chat::Courier::start(graph.clone());
         host.lifecycle.spawn(sweeper::run(graph.clone()));
 
         let social = Arc::new(Social {
@@ -111,7 +109,6 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
             login: config.login,
             player_mail_rate: config.player_mail_rate,
             filter,
-            courier,
             lifecycle: host.lifecycle.clone(),
         });
         host.add(proto::session::session_service_server::SessionServiceServer::from_arc(social.clone()));

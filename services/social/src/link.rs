@@ -166,15 +166,18 @@ async fn forward(
     mut router: Router,
     responses: &Responses,
 ) -> Result<(), Refusal> {
-    let mut messages = Vec::new();
-    while subscription.receive(&mut messages, MESSAGES_PER_READ).await {
-        let mut waiting = messages.drain(..).peekable();
+    let mut published = Vec::new();
+    while subscription.receive(&mut published, MESSAGES_PER_READ).await {
+        let publications = std::mem::take(&mut published);
+        let messages: Vec<&str> =
+            publications.iter().flat_map(|publication| router::messages_in(publication)).collect();
+        let mut waiting = messages.into_iter().peekable();
         while waiting.peek().is_some() {
             let (mut events, mut bytes) = (Vec::new(), 0);
             while bytes < MAX_RESPONSE_BYTES
                 && let Some(message) = waiting.next()
             {
-                let Some(event) = router.route(&message) else { continue };
+                let Some(event) = router.route(message) else { continue };
                 if let link_event::Event::Delivery(delivery) = &event {
                     bytes += message.len() + 4 * delivery.sockets.len();
                 }

@@ -4,10 +4,11 @@
 //! be changed by one [`Script`]. Errors are [`Refusal`]s that tell "not done" from "outcome unknown".
 //!
 //! - `address` parses the URL, and `topology` finds the primary of a single Redis, Sentinel or Cluster.
-//! - `node` sends what is waiting as one pipeline, and waits for replicas behind it.
+//! - `batch` merges what is waiting. `node` sends it as one pipeline, and waits for replicas behind it.
 //! - `preflight` refuses a Redis that could lose data, or data of an unknown format.
 
 mod address;
+mod batch;
 mod node;
 mod preflight;
 mod script;
@@ -24,7 +25,7 @@ use std::{
 use anyhow::Context;
 use nythros_types::{Refusal, Secret};
 pub use preflight::Durability;
-pub use script::{Script, decode, pack};
+pub use script::{Refusals, Script, decode, pack};
 pub use shard::{Buckets, Shard};
 pub use stream_id::StreamId;
 pub use subscription::Subscription;

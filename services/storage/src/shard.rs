@@ -8,9 +8,11 @@ use redis::{Cmd, FromRedisValue, Value, aio::MultiplexedConnection};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Script, Store, Subscription, fault,
-    node::{Node, NodeError, Sharing},
-    script::{decode, pack_arguments},
+    Script, Store, Subscription,
+    batch::{Request, Turn, outcome_of},
+    fault,
+    node::{Node, NodeError},
+    script::{Sharing, decode, pack_arguments},
     topology::{self, Topology},
 };
 
@@ -47,12 +49,12 @@ impl Shard {
 
     /// Runs one command on this shard's keys.
     pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Refusal> {
-        convert(self.send(|| command.clone(), Sharing::Alone).await.map_err(refusal)?)
+        convert(self.send(|| Request::Alone(command.clone())).await.map_err(refusal)?)
     }
 
     /// The same for a read that many callers make alike. Those who wait together share one.
     pub async fn popular_read<T: FromRedisValue>(&self, command: &Cmd) -> Result<T, Refusal> {
-        convert(self.send(|| command.clone(), Sharing::WithEqualReads).await.map_err(refusal)?)
+        convert(self.send(|| Request::Popular(command.clone())).await.map_err(refusal)?)
     }
 
     /// Runs a script with a tuple of arguments, and decodes what it returns or refuses.
@@ -81,9 +83,24 @@ impl Shard {
             command.arg(verb).arg(code).arg(keys.len()).arg(keys).arg(&arguments).arg(extra);
             command
         };
-        let reply = match self.send(|| command("EVALSHA", &script.hash), script.sharing).await {
+        let turn = |own_keys| Turn::new(script.hash.clone(), keys, own_keys, &arguments, extra);
+        let by_hash = || match script.sharing {
+            Sharing::Nothing => Request::Alone(command("EVALSHA", &script.hash)),
+            Sharing::ReplyOfEqualRead => Request::Popular(command("EVALSHA", &script.hash)),
+            Sharing::Run { own_keys } => Request::Turn(turn(own_keys)),
+        };
+        let reply = match self.send(by_hash).await {
             Err(NodeError::Server(error)) if error.code() == "NOSCRIPT" => {
-                self.send(|| command("EVAL", &script.source), Sharing::Alone).await
+                let by_source = || match script.sharing {
+                    Sharing::Run { own_keys } => Turn::command("EVAL", &script.source(), &[turn(own_keys)]),
+                    _ => command("EVAL", &script.source()),
+                };
+                match (script.sharing, self.send(|| Request::Alone(by_source())).await) {
+                    (Sharing::Run { .. }, Ok(Value::Array(mut only))) => {
+                        outcome_of(only.pop().unwrap_or_default())
+                    }
+                    (_, reply) => reply,
+                }
             }
             reply => reply,
         };
@@ -149,7 +166,7 @@ impl Shard {
         self.topology.node_for(self.slot).ok_or_else(|| unreachable("no primary holds the slot"))
     }
 
-    async fn send(&self, command: impl Fn() -> Cmd, sharing: Sharing) -> Result<Value, NodeError> {
+    async fn send(&self, request: impl Fn() -> Request) -> Result<Value, NodeError> {
         let span = Span::step("redis", SpanKind::Client);
         span.set("db.system.name", "redis");
         span.set("db.namespace", &self.prefix);
@@ -157,7 +174,7 @@ impl Shard {
         loop {
             let node = self.topology.node_for(self.slot);
             let error = match &node {
-                Some(node) => match node.send(command(), self.fence.clone(), sharing).await {
+                Some(node) => match node.send(request(), self.fence.clone()).await {
                     Ok(value) => return Ok(value),
                     Err(error) => error,
                 },
@@ -185,6 +202,13 @@ impl Shard {
             reroutes += 1;
         }
     }
+}
+
+/// Copies values into one buffer.
+fn list(values: &[impl AsRef<[u8]>]) -> Cmd {
+    let mut list = Cmd::with_capacity(values.len(), values.iter().map(|value| value.as_ref().len()).sum());
+    values.iter().for_each(|value| drop(list.arg(value.as_ref())));
+    list
 }
 
 fn convert<T: FromRedisValue>(value: Value) -> Result<T, Refusal> {

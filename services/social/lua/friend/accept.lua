@@ -1,5 +1,6 @@
 -- Accepts a request. Arguments: uid, applicant. Refuses: self_not_allowed, request_not_found, too_many_friends.
 local uid, applicant = ...
+local mine, theirs = both_sides()
 
 if uid == applicant then return nil, 'self_not_allowed' end
 if call('ZCARD', mine.friends) >= MAX_FRIENDS or call('ZCARD', theirs.friends) >= MAX_FRIENDS then

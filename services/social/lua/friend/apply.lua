@@ -2,6 +2,7 @@
 -- Refuses: self_not_allowed, already_friends, request_exists, player_not_found, blocked, too_many_friends,
 -- too_many_requests.
 local uid, target = ...
+local mine, theirs = both_sides()
 
 if uid == target then return nil, 'self_not_allowed' end
 if call('ZSCORE', mine.friends, target) then return nil, 'already_friends' end

@@ -1,6 +1,7 @@
 -- Blocks a player, and ends what is between the two. Arguments: uid, target.
 -- Refuses: self_not_allowed, too_many_blocks.
 local uid, target = ...
+local mine, theirs = both_sides()
 local MAX_BLOCKS = 1000
 local blocks = PREFIX .. 'blocks:' .. uid
 

@@ -1,8 +1,11 @@
 -- Friends are sorted by uid; requests are scored by time. KEYS after the common four: the caller's
 -- friends, requests received and requests made, then the same three of the target.
-local mine = { friends = KEYS[5], received = KEYS[6], made = KEYS[7] }
-local theirs = { friends = KEYS[8], received = KEYS[9], made = KEYS[10] }
 local MAX_FRIENDS, MAX_REQUESTS = 5000, 2000
+
+local function both_sides()
+  return { friends = KEYS[5], received = KEYS[6], made = KEYS[7] },
+    { friends = KEYS[8], received = KEYS[9], made = KEYS[10] }
+end
 
 -- Removes a request. Returns whether there was one.
 local function remove_request(from, from_keys, to, to_keys)

@@ -7,6 +7,8 @@
 //! | `players <uid>,… <type>\n<json>` | a frame for each of those players |
 //! | `hears <socket> <group>…` | the socket's groups from here on. `@<uid>` is the player's own, and those in `!<uid>` block that speaker. |
 //! | `registered <socket>`, `evict <socket> <reason>`, `synced <number>` | passed on to the edge |
+//!
+//! One publication may hold several messages, each after a zero byte.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -14,6 +16,12 @@ use std::{
 };
 
 use nythros_proto::delivery::{Delivery, Eviction, link_event::Event};
+
+pub fn messages_in(publication: &[u8]) -> impl Iterator<Item = &str> {
+    let text = str::from_utf8(publication).unwrap_or_default();
+    let most = if text.starts_with('\0') { usize::MAX } else { 1 };
+    text.splitn(most, '\0')
+}
 
 pub struct Router {
     link: String,
@@ -27,8 +35,7 @@ impl Router {
     }
 
     /// What the edge must be told of a message, if anything. A later release's messages are passed over.
-    pub fn route(&mut self, message: &[u8]) -> Option<Event> {
-        let message = str::from_utf8(message).ok()?;
+    pub fn route(&mut self, message: &str) -> Option<Event> {
         let (header, payload) = message.split_once('\n').unwrap_or((message, ""));
         let mut words = header.split(' ');
         let (verb, subject) = (words.next()?, words.next()?);

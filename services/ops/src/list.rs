@@ -29,10 +29,11 @@ pub fn read(file: &[u8], column: &str) -> Result<Vec<String>, Refusal> {
     let text = encoding_rs::UTF_8.decode(file).0.replace("\r\n", "\n").replace('\r', "\n");
     let separator = separator_of(&text);
     let head: Vec<Row> = rows(&text, separator).take(HEAD_ROWS).collect();
-    let (heading_line, index) = find_column(&head, column)?;
-    let heading = head.iter().find(|(line, _)| *line == heading_line).and_then(|(_, cells)| cells.get(index));
+    let (heading_row, index) = find_column(&head, column)?;
+    let heading_line = heading_row.map_or(0, |(line, _)| *line);
+    let heading = heading_row.map(|(_, cells)| &cells[index]);
 
-    let width = head.iter().find(|(line, _)| *line >= heading_line).map_or(0, |(_, cells)| cells.len());
+    let width = heading_row.or(head.first()).map_or(0, |(_, cells)| cells.len());
     let looks_like_a_row = |text: &str| {
         let cells: Vec<_> = text.split(char::from(separator)).collect();
         cells.len() == width && cells.get(index).is_some_and(|cell| is_uid(&unwrapped(cell)))
@@ -132,38 +133,40 @@ fn filled(cells: &[String]) -> impl Iterator<Item = usize> {
     (0..cells.len()).filter(|index| !cells[*index].is_empty())
 }
 
-/// Gives the line of the heading, or 0, and the column's index.
-fn find_column(head: &[Row], wanted: &str) -> Result<(u64, usize), Refusal> {
+/// Gives the row of headings, if there is one, and the column's index.
+fn find_column<'a>(head: &'a [Row], wanted: &str) -> Result<(Option<&'a Row>, usize), Refusal> {
     let number = wanted.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    let find = |names: &[&str]| {
-        head.iter().find_map(|(line, cells)| {
+    let find = |names: &[&str]| -> Option<(&'a Row, usize)> {
+        head.iter().find_map(|row| {
+            let (_, cells) = row;
             let is_it = |index: &usize| {
                 number.is_none_or(|number| number == *index) && names.contains(&&*plain(&cells[*index]))
             };
-            Some((*line, filled(cells).find(is_it)?))
+            Some((row, filled(cells).find(is_it)?))
         })
     };
     if !wanted.is_empty() && number.is_none() {
         return find(&[&plain(wanted)])
+            .map(|(row, index)| (Some(row), index))
             .ok_or_else(|| Refusal::invalid(format!("no column has the heading {wanted:?}")));
     }
     let first_filled = head.first().and_then(|(_, cells)| filled(cells).next());
     // In a list without columns, a later "player" is a uid, unless it follows a title.
-    let is_heading = |(line, _): &(u64, usize)| {
-        let mut above = head.iter().take_while(|(earlier, _)| earlier < line);
+    let is_heading = |(row, _): &(&Row, usize)| {
+        let mut above = head.iter().take_while(|earlier| earlier.0 < row.0);
         above.all(|(_, cells)| cells.len() > 1 || !has_digit(&cells[0]) || !is_uid(&cells[0]))
     };
-    let Some((line, index)) = HEADINGS.into_iter().filter_map(find).find(is_heading) else {
-        return Ok((0, number.or(first_filled).unwrap_or(0)));
+    let Some((row, index)) = HEADINGS.into_iter().filter_map(find).find(is_heading) else {
+        return Ok((None, number.or(first_filled).unwrap_or(0)));
     };
     // A vague word beside a number is data, and two of them leave the column open.
-    let cells = head.iter().find(|row| row.0 == line).map_or(&[][..], |row| &row.1);
+    let (line, cells) = row;
     let is_vague = |cell: &String| HEADINGS[2].contains(&&*plain(cell));
     let rivals = cells.iter().filter(|cell| is_vague(cell) || is_number(cell)).count();
     if number.is_none() && is_vague(&cells[index]) && rivals > 1 {
-        return Err(several_columns(line));
+        return Err(several_columns(*line));
     }
-    Ok((line, index))
+    Ok((Some(row), index))
 }
 
 fn several_columns(line: u64) -> Refusal {

@@ -5,7 +5,7 @@ use nythros_proto::{
 };
 use nythros_serving::{Reply, reply, split};
 use nythros_storage::fault;
-use nythros_types::{JobId, Refusal, page_size};
+use nythros_types::{JobId, PlayerId, Refusal, page_size};
 use tonic::{Request, Status};
 
 use crate::{Ops, error::OpsError, jobs::STATES, journal::Filter, list, plan::Plan};
@@ -137,6 +137,9 @@ impl RecordService for Ops {
         } = request.into_inner();
         if from_ms < 0 || (to_ms != 0 && to_ms <= from_ms) {
             return Err(Refusal::invalid("the period must end after it starts").into());
+        }
+        if !uid.is_empty() {
+            PlayerId::parse("uid", uid.as_str())?;
         }
         let filter = Filter { uid, asset_id, caller, holder, op_key, from_ms, to_ms };
         reply(self.search(&filter, cursor(&from)?, page_size(limit, 50, MAX_PAGE_ROWS)? as usize).await?)

@@ -80,6 +80,10 @@ async fn archive_search_and_export(realm: &Realm) {
         )
     );
     assert!(realm.command("dev", &["journal", "--op-key", "=k7"]).1.contains("+7 coin  balance 000"));
+    assert_eq!(
+        realm.outcome("ops.v1.RecordService/SearchJournal", json!({"uid": "003 "})).await,
+        "invalid_argument"
+    );
 
     let period = realm.submit(json!({"export_journal": {"from_ms": from, "to_ms": to}})).await;
     assert_eq!(realm.job_once(&period, |job| job["state"] == "done").await["rows"], in_period().count());

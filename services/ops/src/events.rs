@@ -28,14 +28,10 @@ impl Ops {
     pub async fn events(
         &self,
         key: String,
-        cursor: &str,
+        before: Option<StreamId>,
         limit: u32,
     ) -> Result<(Vec<Event>, String), Refusal> {
         let limit = page_size(limit, DEFAULT_PAGE_EVENTS, MAX_PAGE_EVENTS)?;
-        let before = (!cursor.is_empty())
-            .then(|| cursor.parse::<StreamId>())
-            .transpose()
-            .map_err(|_| Refusal::bad_cursor())?;
         let mut range = redis::cmd("XREVRANGE");
         range
             .arg(key)

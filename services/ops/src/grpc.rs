@@ -75,8 +75,8 @@ impl JobService for Ops {
     async fn list_events(&self, request: Request<ListEventsRequest>) -> Reply<ListEventsResponse> {
         let request = request.into_inner();
         let job = self.job(job_id(request.job_id)?.as_str()).await?;
-        let (events, next_cursor) =
-            self.events(self.shard.key_of("events", job.job_id), &request.cursor, request.limit).await?;
+        let key = self.shard.key_of("events", job.job_id);
+        let (events, next_cursor) = self.events(key, cursor(&request.cursor)?, request.limit).await?;
         reply(ListEventsResponse { events, next_cursor })
     }
 
@@ -150,8 +150,8 @@ impl RecordService for Ops {
     }
 
     async fn list_actions(&self, request: Request<ListActionsRequest>) -> Reply<ListActionsResponse> {
-        let ListActionsRequest { cursor, limit } = request.into_inner();
-        let (actions, next_cursor) = self.events(self.shard.key("actions"), &cursor, limit).await?;
+        let (request, key) = (request.into_inner(), self.shard.key("actions"));
+        let (actions, next_cursor) = self.events(key, cursor(&request.cursor)?, request.limit).await?;
         reply(ListActionsResponse { actions, next_cursor })
     }
 }

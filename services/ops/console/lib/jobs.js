@@ -31,7 +31,7 @@ export async function submitPlan(op_key, plan) {
 export const stateBadge = (job) => badge(words(job.state), TONES[job.state]);
 
 /** @param {Job} job */
-export const itemCount = (job) => ITEM_STATES.reduce((sum, state) => sum + job.counts[state], 0);
+const itemCount = (job) => ITEM_STATES.reduce((sum, state) => sum + job.counts[state], 0);
 
 /** @param {Job} job */
 export function progressBar(job) {

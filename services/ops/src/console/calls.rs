@@ -17,16 +17,12 @@ const MAX_LOGGED_CHARS: usize = 1_000;
 
 /// Each service, its reads, and its actions.
 const ALLOWED: &[(&str, &[&str], &[&str])] = &[
-    (
-        "auction.v1.AuctionService",
-        &["Browse", "GetListing", "ListOwn", "ListSales"],
-        &["SetPaused", "TakeDown"],
-    ),
+    ("auction.v1.AuctionService", &["Browse", "ListOwn", "ListSales"], &["SetPaused", "TakeDown"]),
     ("auth.v1.AccountService", &["GetAccount"], &[]),
     ("channel.v1.ChannelService", &["ListChannels"], &[]),
     ("chat.v1.ChatService", &[], &["Broadcast"]),
     ("friend.v1.FriendService", &["List"], &[]),
-    ("guild.v1.GuildService", &["Describe", "GetGuild"], &[]),
+    ("guild.v1.GuildService", &["Describe"], &[]),
     (
         "leaderboard.v1.LeaderboardService",
         &["ListBoards", "ListOutboxes", "ListSeasons", "Size", "Top"],

@@ -74,7 +74,10 @@ pub fn job(job: &Job) {
     if job.kind != "grant" && job.unknown_players > 0 {
         println!("\nThis uid has no account and has never logged in. Check its spelling.");
     } else if awaits_approval && job.unknown_players > 0 {
-        println!("\nUnknown players get nothing. To see them: nythros jobs items {id} skipped");
+        match skipped {
+            0 => println!("\nUnknown players are paid too."),
+            _ => println!("\nUnknown players get nothing. To see them: nythros jobs items {id} skipped"),
+        }
     }
     if awaits_approval {
         println!("\nA second operator starts it with: nythros jobs approve {id} {}", &job.fingerprint[..12]);

@@ -1,10 +1,12 @@
 //! Turning a plan into items. Doing it again adds none twice.
 
+use std::collections::HashSet;
+
 use nythros_proto::{
     auth::{self, account_service_client::AccountServiceClient},
     profile::{self, profile_service_client::ProfileServiceClient},
 };
-use nythros_types::{JobId, Refusal};
+use nythros_types::{JobId, PlayerId, Refusal};
 use serde_json::json;
 
 use crate::{
@@ -30,16 +32,7 @@ impl Ops {
         match Plan::stored(&whole)? {
             Plan::Grant(Grant { to: Recipients::Everyone, .. }) => self.plan_everyone(job).await?,
             Plan::Grant(Grant { to: Recipients::List(uids), include_unknown, .. }) => {
-                for page in uids.chunks(PAGE_ITEMS as usize) {
-                    let uids = page.iter().map(ToString::to_string).collect();
-                    let known = self.find_recipients(uids, include_unknown).await?;
-                    unknown_players += known.iter().filter(|is_known| !**is_known).count();
-                    self.add_items(
-                        job,
-                        page.iter().zip(known).map(|(uid, known)| (uid.as_str(), known, None)).collect(),
-                    )
-                    .await?;
-                }
+                unknown_players = self.plan_list(job, &uids, include_unknown).await?;
             }
             Plan::TakeBack { job: grant } => self.plan_take_back(job, &grant).await?,
             Plan::ExportPlayer { uid } | Plan::Erase { uid } => {
@@ -55,6 +48,23 @@ impl Ops {
 
     async fn add_items(&self, job: &Job, items: Vec<NewItem<'_>>) -> Result<(), Refusal> {
         self.on_job(&ADD_ITEMS, &job.id, &[], &(job.fence, items)).await
+    }
+
+    /// Gives how many players are unknown. The approver is told that even if they are to be paid.
+    async fn plan_list(&self, job: &Job, uids: &[PlayerId], include_unknown: bool) -> Result<usize, Refusal> {
+        let mut unknown = HashSet::new();
+        for page in uids.chunks(PAGE_ITEMS as usize) {
+            let known = self.find_recipients(page.iter().map(ToString::to_string).collect(), false).await?;
+            let mut items = Vec::new();
+            for (uid, is_known) in page.iter().zip(known) {
+                if !is_known {
+                    unknown.insert(uid);
+                }
+                items.push((uid.as_str(), is_known || include_unknown, None));
+            }
+            self.add_items(job, items).await?;
+        }
+        Ok(unknown.len())
     }
 
     /// A player is anyone who has an account, or has logged in without one.

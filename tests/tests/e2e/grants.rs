@@ -99,6 +99,9 @@ async fn a_list_is_previewed_approved_by_a_second_operator_paid_and_taken_back()
 
     let everyone = realm.submit(grant_to("everyone".into())).await;
     assert_eq!(counts(&everyone), [4, 0, 0, 0, 0]);
+    let with_unknown = realm.submit(grant_to(json!({"list": ["1001", "typo", "typo"]}))).await;
+    assert_eq!(counts(&with_unknown), [2, 0, 0, 0, 0]);
+    assert_eq!(with_unknown["unknown_players"], 1);
 }
 
 #[tokio::test]

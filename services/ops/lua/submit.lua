@@ -16,15 +16,19 @@ if new.linked then
   end
   local grant = load(new.linked)
   if grant.kind ~= 'grant' or not grant.ended then return nil, 'not_a_finished_grant' end
-  -- What was taken once must not be taken again.
-  local earlier = grant.linked and jobs .. grant.linked
-  local has_begun = earlier and call('EXISTS', earlier .. ':succeeded', earlier .. ':failed') > 0
-  if has_begun or (earlier and not load(grant.linked).ended) then
-    return nil, 'already_taken_back ' .. grant.linked
+  if grant.linked then
+    local last, key = load(grant.linked), jobs .. grant.linked
+    if last.state ~= 'cancelled' then return nil, 'already_taken_back ' .. grant.linked end
+    -- What was taken once must not be taken again, so add_items.lua passes over what these have done.
+    new.earlier = last.earlier or {}
+    if call('EXISTS', key .. ':succeeded', key .. ':failed') > 0 then table.insert(new.earlier, last.id) end
   end
   grant.linked, new.stacks = new.id, grant.stacks
   call('SET', jobs .. grant.id, pack(grant))
-  call('ZADD', ENDED, 'GT', digits(now + 86400000), grant.id)
+  -- The planning reads their items.
+  for _, id in ipairs({ grant.id, unpack(new.earlier or {}) }) do
+    call('ZADD', ENDED, 'GT', digits(now + 86400000), id)
+  end
 end
 
 job = new

@@ -105,6 +105,39 @@ async fn a_list_is_previewed_approved_by_a_second_operator_paid_and_taken_back()
 }
 
 #[tokio::test]
+async fn a_cancelled_take_back_is_finished_by_another_that_takes_nothing_twice() {
+    let realm = Realm::start();
+    let approver = realm.with_key("operator-2");
+    let grant = realm.submit(grant_to(json!({"list": ["a", "b", "c"]}))).await;
+    assert_eq!(approver.approve(&grant).await, "ok");
+    realm.job_once(&grant, |job| job["state"] == "done").await;
+    tokio::join!(realm.deposit("a", 900), realm.deposit("b", 900));
+
+    let plan = json!({"format": 1, "take_back": {"job": grant["job_id"]}});
+    for held_up in [&["b", "c"][..], &["c"][..]] {
+        let job = realm.submit(plan.clone()).await;
+        let due = format!("nythros:{{nythros.ops}}:due:{}", text(&job["job_id"]));
+        let make_due = |time: &str| {
+            for uid in held_up {
+                realm.redis::<()>(&["ZADD", due.as_str(), "XX", time, *uid]);
+            }
+        };
+        make_due("+inf");
+        assert_eq!(approver.approve(&job).await, "ok");
+        realm.job_once(&job, |job| job["counts"]["succeeded"] == 1).await;
+        realm.call(CANCEL, named(&job)).await;
+        make_due("0");
+        assert_eq!(counts(&realm.job_once(&job, |job| job["state"] == "cancelled").await), [0, 1, 2, 0, 0]);
+    }
+    let last = realm.submit(plan.clone()).await;
+    assert_eq!(approver.approve(&last).await, "ok");
+    assert_eq!(counts(&realm.job_once(&last, |job| job["state"] == "done").await), [0, 1, 2, 0, 0]);
+    assert_eq!(column(&realm.assert_audit_balances().await["lines"], "held"), json!(["1800"]));
+    let again = json!({"op_key": "again", "plan_json": plan.to_string()});
+    assert_eq!(realm.outcome(SUBMIT, again).await, "already_taken_back");
+}
+
+#[tokio::test]
 async fn bad_plans_are_refused_and_only_the_author_or_an_administrator_cancels() {
     let realm = Realm::start();
     let erase = r#""erase": {"uid": "a"}"#;

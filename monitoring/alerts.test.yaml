@@ -31,3 +31,17 @@ tests:
         exp_alerts:
           - exp_labels: {outbox: mail, severity: critical}
             exp_annotations: {summary: mail is not being delivered}
+  - name: a stuck job alerts once for all copies, until it is resolved
+    interval: 1m
+    input_series:
+      - {series: 'nythros_jobs_needing_attention{instance="a"}', values: 0 1 0}
+      - {series: 'nythros_jobs_needing_attention{instance="b"}', values: 0 1 0}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: NythrosJobNeedsAttention
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Jobs whose stuck items wait for an operator: 1"}
+      - eval_time: 2m
+        alertname: NythrosJobNeedsAttention
+        exp_alerts: []

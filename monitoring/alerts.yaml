@@ -35,6 +35,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.outbox }} has entries that wait for an operator"
+      - alert: NythrosJobNeedsAttention
+        expr: max(nythros_jobs_needing_attention) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Jobs whose stuck items wait for an operator: {{ $value }}"
       - alert: NythrosQueueDrops
         expr: sum by (queue) (rate(nythros_queue_drops_total[5m])) > 0.1
         for: 5m

@@ -49,6 +49,9 @@ local function save_job()
   call((is_under_way or job.state == 'planning') and 'SADD' or 'SREM', ACTIVE, job.id)
   if job.ended or job.state == 'awaiting_approval' then
     call('ZADD', ENDED, digits(math.max(job.ended or now, job.file_expires or 0) + KEPT_MS), job.id)
+  elseif job.state == 'needs_attention' then
+    -- Its record never goes while it waits for a person, and the metric counts it by that.
+    call('ZADD', ENDED, '+inf', job.id)
   else
     call('ZREM', ENDED, job.id)
   end

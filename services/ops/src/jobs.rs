@@ -5,7 +5,7 @@
 //! | `job:<id>`, `plan:<id>` | a [`Job`]; until it is planned, its whole plan |
 //! | `items:<id>`, `job:<id>:<state>`, `due:<id>` | its items, see `lua/job.lua` |
 //! | `events:<id>`, `actions` | what happened to it; what operators did |
-//! | `jobs`, `active`, `ended` | ids: by creation; those with work to do; by when their record goes |
+//! | `jobs`, `active`, `ended` | ids: by creation; those with work to do; by when their record goes, which is never while they need attention |
 //! | `files`, `downloads:<id>` | each export's file, by when to look at it next; the holds on one |
 //! | `exports-of:<uid>` | the jobs that export a player |
 
@@ -17,6 +17,7 @@ use nythros_proto::{
     ops::{self as proto, Counts},
 };
 use nythros_storage::{Script, decode};
+use nythros_telemetry::METRICS;
 use nythros_types::{Asset, JobId, PlayerId, Refusal, Stack, now_ms, random_hex};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -228,6 +229,14 @@ impl Ops {
         resolution: &str,
     ) -> Result<(), Refusal> {
         self.on_job(&RESOLVE, id.as_str(), &[], &(operator, subject, resolution, self.key_life_ms())).await
+    }
+
+    pub async fn report_stuck_jobs(self) -> Result<bool, Refusal> {
+        let mut count = redis::cmd("ZCOUNT");
+        count.arg(self.shard.key("ended")).arg("+inf").arg("+inf");
+        let stuck: i64 = self.shard.query(&count).await?;
+        METRICS.jobs_needing_attention(stuck);
+        Ok(false)
     }
 
     /// Short of the retention, since a call that is under way must still find its record.

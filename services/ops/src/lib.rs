@@ -131,8 +131,9 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
         console::start(config.console_listen, ops.clone(), host.keys.clone())?;
         host.add(ops.job_service());
         host.add(RecordServiceServer::new(ops.clone()));
-        let [for_jobs, for_archive, for_janitor] = [ops.clone(), ops.clone(), ops];
+        let [for_jobs, for_metric, for_archive, for_janitor] = [ops.clone(), ops.clone(), ops.clone(), ops];
         host.lifecycle.keep_up("find jobs", move || for_jobs.clone().take_up_jobs());
+        host.lifecycle.keep_up("count stuck jobs", move || for_metric.clone().report_stuck_jobs());
         host.lifecycle.keep_up("archive the journal", move || for_archive.clone().archive_some());
         host.lifecycle.keep_up("delete old files and jobs", move || for_janitor.clone().tidy());
         Ok(())

@@ -32,6 +32,7 @@ pub struct Metrics {
     link_breaks: Family<Labels<1>, Counter>,
     outbox_age: Family<Labels<1>, Gauge>,
     outbox_parked: Family<Labels<1>, Gauge>,
+    stuck_jobs: Family<Labels<0>, Gauge>,
     tick_seconds: Histograms<0>,
     world_players: Family<Labels<0>, Gauge>,
 }
@@ -111,6 +112,11 @@ impl Metrics {
                 Family::default()
             ),
             outbox_parked: register!("outbox_parked", "Entries that wait for an operator", Family::default()),
+            stuck_jobs: register!(
+                "jobs_needing_attention",
+                "Jobs with only stuck items left",
+                Family::default()
+            ),
             tick_seconds: register!(
                 "tick_duration_seconds",
                 "Time from when a world tick was due to its end",
@@ -152,6 +158,10 @@ impl Metrics {
         let labels = [("outbox", name.to_owned().into())];
         self.outbox_age.get_or_create(&labels).set(oldest.as_secs() as i64);
         self.outbox_parked.get_or_create(&labels).set(parked);
+    }
+
+    pub fn jobs_needing_attention(&self, count: i64) {
+        self.stuck_jobs.get_or_create(&[]).set(count);
     }
 
     pub fn tick(&self, took: Duration, players: usize) {

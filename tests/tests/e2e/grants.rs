@@ -6,6 +6,8 @@ use std::{
 use nix::sys::signal::{SIGKILL, SIGSTOP};
 use nythros_tests::*;
 
+use crate::telemetry::{admin_addresses, get};
+
 const SUBMIT: &str = "ops.v1.JobService/Submit";
 const CANCEL: &str = "ops.v1.JobService/Cancel";
 
@@ -210,6 +212,11 @@ async fn an_approval_expires_a_cancel_seals_what_is_unknown_and_an_old_key_waits
         counts(&rig.job_once(forgotten, |job| job["state"] == "needs_attention").await),
         [0, 0, 0, 0, 1]
     );
+    let shows_stuck_jobs = |count: u32| {
+        let line = format!("\nnythros_jobs_needing_attention {count}\n");
+        admin_addresses(&rig.realm).iter().any(|address| get(address, "/metrics").contains(&line))
+    };
+    eventually("the metric shows it", async || shows_stuck_jobs(1)).await;
     let resolve = async |resolution: &str| {
         let request =
             json!({"job_id": forgotten["job_id"], "subject": "forgotten", "resolution": resolution});
@@ -220,6 +227,7 @@ async fn an_approval_expires_a_cancel_seals_what_is_unknown_and_an_old_key_waits
         ["key_lapsed", "ok", "item_not_stuck"]
     );
     rig.job_once(forgotten, |job| job["state"] == "done").await;
+    eventually("the metric clears", async || shows_stuck_jobs(0)).await;
     assert_eq!(rig.whole_journal().await.len(), 3);
 }
 

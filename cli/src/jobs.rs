@@ -35,36 +35,50 @@ pub struct Options {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Show a job, and follow it while it runs
-    Show { job: String },
+    Show {
+        /// The job's id
+        job: String,
+    },
     /// Approve another operator's job, and follow it
     Approve {
+        /// The job's id
         job: String,
         /// The job's fingerprint, or at least its first 12 digits
         fingerprint: String,
     },
     /// Stop what has not started, and keep what has happened
-    Cancel { job: String },
+    Cancel {
+        /// The job's id
+        job: String,
+    },
     /// Submit a job that takes a grant back
     TakeBack {
+        /// The id of the grant's job
         job: String,
         #[command(flatten)]
         key: Key,
     },
     /// List a job's items of one state
     Items {
+        /// The job's id
         job: String,
+        /// The state of the items to list
         #[arg(value_parser = ["pending", "succeeded", "skipped", "failed", "unknown"])]
         state: String,
     },
     /// Settle an item that is stuck: send it again, or record what the journal shows
     Resolve {
+        /// The job's id
         job: String,
+        /// The item's player
         uid: String,
+        /// `retry` sends it again under the same op key. The others record what became of it
         #[arg(value_parser = ["retry", "succeeded", "failed"])]
         resolution: String,
     },
     /// Save an export's ZIP
     Download {
+        /// The job's id
         job: String,
         /// Where to save it [default: <job>.zip]
         #[arg(long, short)]
@@ -72,6 +86,7 @@ enum Action {
     },
     /// Submit a plan that is written as JSON
     Submit {
+        /// The plan, in the format that docs/support.md gives
         file: PathBuf,
         #[command(flatten)]
         key: Key,

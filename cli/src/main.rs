@@ -38,7 +38,10 @@ enum Command {
     /// Search the journal and its archive, newest first
     Journal(journal::Options),
     /// Check a content file, and name the line of each problem
-    CheckContent { file: PathBuf },
+    CheckContent {
+        /// The content file, in TOML
+        file: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {

@@ -46,11 +46,13 @@ pub struct Options {
     /// Mean milliseconds between faults
     #[arg(long, default_value_t = 500, value_parser = clap::value_parser!(u64).range(10..=60_000))]
     pub pause_ms: u64,
+    /// Players who act at once
     #[arg(long, default_value_t = 64, value_parser = clap::value_parser!(u16).range(2..=400))]
     pub players: u16,
     /// Seeds the requests and the faults. How they interleave still varies
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
+    /// How Redis is deployed
     #[arg(long, default_value = "single")]
     pub redis: Topology,
     /// How soon the journal is archived

@@ -76,6 +76,7 @@ pub struct Export {
 enum Subject {
     /// What every service holds of one player
     Player {
+        /// The player to export
         uid: String,
         #[command(flatten)]
         key: Key,
@@ -106,6 +107,7 @@ impl Export {
 
 #[derive(clap::Args)]
 pub struct Erase {
+    /// The player to erase
     uid: String,
     #[command(flatten)]
     key: Key,

@@ -85,6 +85,49 @@ async fn dev_lists_its_processes_and_leaves_none_behind() {
     }
 }
 
+/// The programs that `nythros dev` stands for.
+fn components() -> Vec<String> {
+    let names = SERVICES.map(|(name, _)| name).into_iter().chain(["ops", "world", "edge"]);
+    names.map(|name| format!("nythros-{name}")).collect()
+}
+
+fn help_of(command: &mut Command) -> String {
+    let output = command.arg("--help").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn assert_explains_every_flag(name: &str, subcommands: &[&str]) {
+    let help = help_of(program(name).args(subcommands));
+    let (lines, mut section) = (Vec::from_iter(help.lines()), "");
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    for (index, line) in lines.iter().copied().enumerate() {
+        let (entry, beside) = line.trim().split_once("  ").unwrap_or((line.trim(), ""));
+        match indent(line) {
+            0 => section = line,
+            2 if section == "Commands:" && entry != "help" => {
+                assert_explains_every_flag(name, &[subcommands, &[entry][..]].concat());
+            }
+            2 | 6 if entry.starts_with(['-', '<', '[']) => {
+                let below = lines.get(index + 1).copied().filter(|next| indent(next) > 6).unwrap_or_default();
+                let words = if beside.is_empty() { below.trim() } else { beside.trim() };
+                // What clap adds by itself is in brackets, or lists the values.
+                let is_explained =
+                    !words.is_empty() && !words.starts_with('[') && words != "Possible values:";
+                assert!(is_explained, "{name} {subcommands:?} does not explain {entry}");
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn every_flag_of_every_program_has_help() {
+    for name in components().iter().map(String::as_str).chain(["nythros", "bench", "chaos"]) {
+        assert_explains_every_flag(name, &[]);
+    }
+}
+
 #[test]
 fn check_content_names_each_line() {
     let file = tempfile::NamedTempFile::new().unwrap();

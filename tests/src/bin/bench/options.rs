@@ -31,6 +31,7 @@ pub struct Options {
     /// Sockets that idle or reconnect
     #[arg(long, default_value_t = 10_000, value_parser = at_least::<1>, help_heading = "Sizes")]
     pub sockets: usize,
+    /// Wallets between which money is transferred
     #[arg(long, default_value_t = 10_000, value_parser = at_least::<2>, help_heading = "Sizes")]
     pub wallets: usize,
     /// Scores on the headline board. The other boards have a hundredth and ten times as many

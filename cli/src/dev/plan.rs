@@ -165,7 +165,11 @@ impl Plan {
             let holder = if component.is_edge { "edge" } else { component.name };
             let key =
                 keys.iter().filter(|(name, ..)| *name == holder).map(|(.., secret)| ("key", secret.clone()));
-            let own = [("listen", component.address.to_string()), ("service", component.name.to_owned())];
+            let own = [
+                ("listen", component.address.to_string()),
+                ("advertise", component.address.to_string()),
+                ("service", component.name.to_owned()),
+            ];
             component.settings = shared.iter().cloned().chain(key).chain(own).collect();
             component.settings.extend(component.admin.map(|admin| ("admin-listen", admin.to_string())));
             component

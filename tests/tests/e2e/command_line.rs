@@ -73,7 +73,7 @@ async fn a_bad_start_ends_in_one_line_that_says_what_to_do() {
 #[tokio::test]
 async fn dev_lists_its_processes_and_leaves_none_behind() {
     for (setup, count) in [(Setup::default(), 13), (Setup::default().split(), 24)] {
-        let mut realm = setup.start();
+        let mut realm = setup.with("ADVERTISE", "ignored").start();
         let (processes, mut client) = (realm.all_processes(), realm.log_in("1001").await);
         assert_eq!(processes.len(), count);
         assert!(

@@ -2,10 +2,11 @@
 //!
 //! `plan` lays out the components and their settings. `together` runs them in this process and `split`
 //! as their own binaries, behind the one gRPC port of `front`. `redis` and `children` run the processes, and
-//! `web` serves the pages.
+//! `web` serves the pages. `help` explains the settings.
 
 mod children;
 mod front;
+pub mod help;
 mod plan;
 mod redis;
 mod split;
@@ -42,7 +43,6 @@ pub fn port_offset() -> clap::builder::RangedI64ValueParser<u16> {
     clap::value_parser!(u16).range(..=i64::from(u16::MAX - GRPC_PORT))
 }
 
-/// The services also read their own NYTHROS_* variables, such as NYTHROS_MIN_CLIENT_VERSION
 #[derive(clap::Args)]
 pub struct Options {
     /// Where Redis keeps its data, and processes.json is written

@@ -20,7 +20,8 @@ use nythros_telemetry::logs::LogFormat;
 enum Command {
     /// Run Redis, every service and the four edges on this machine
     #[command(
-        after_help = "The services and edges also read their own NYTHROS_ variables; see docs/configuration.md."
+        after_help = "The services and edges also read their own NYTHROS_* variables, which --help explains.",
+        after_long_help = dev::help::variables()
     )]
     Dev(dev::Options),
     /// Recount every currency and item, and check that minted minus burned equals held

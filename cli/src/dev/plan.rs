@@ -27,6 +27,24 @@ const SERVICES: [(&str, &str, &str); 8] = [
     ("world", "world-service", "game-server"),
 ];
 
+/// The flags by which clients are told of an edge.
+const EDGE_FLAGS: [(&str, Role); 3] =
+    [("chat-address", Role::Chat), ("team-address", Role::Team), ("map-address", Role::Map)];
+
+/// In place of the components' own.
+const DEFAULTS: [(&str, &str); 5] = [
+    ("allow-deposit", "true"),
+    ("drain-seconds", "0"),
+    // On loopback, every client has the same address.
+    ("max-sockets-per-address", "0"),
+    ("login-rate", "0"),
+    ("sign-up-rate", "0"),
+];
+
+/// Each component gets its own, whatever the environment says.
+pub const FIXED_FLAGS: [&str; 6] =
+    ["key", "listen", "advertise", "service", "admin-listen", "console-listen"];
+
 /// A flag without its dashes, and its value. A component passes over those that it does not have.
 pub type Setting = (&'static str, String);
 
@@ -145,20 +163,12 @@ impl Plan {
                 .map(Path::to_string_lossy)
                 .map(|path| ("content", path.into_owned())),
         );
-        let defaults = [
-            ("chat-address", format!("ws://{}", self.edge(Role::Chat))),
-            ("team-address", format!("ws://{}", self.edge(Role::Team))),
-            ("map-address", format!("ws://{}", self.edge(Role::Map))),
-            ("files", options.data_dir.join("files").display().to_string()),
-            ("allow-deposit", "true".to_owned()),
-            ("drain-seconds", "0".to_owned()),
-            // On loopback, every client has the same address.
-            ("max-sockets-per-address", "0".to_owned()),
-            ("login-rate", "0".to_owned()),
-            ("sign-up-rate", "0".to_owned()),
-        ];
-        let defaults =
-            defaults.into_iter().chain(SERVICES.map(|(name, flag, _)| (flag, self.addresses(name))));
+        let defaults = DEFAULTS
+            .map(|(flag, value)| (flag, value.to_owned()))
+            .into_iter()
+            .chain([("files", options.data_dir.join("files").display().to_string())])
+            .chain(EDGE_FLAGS.map(|(flag, role)| (flag, format!("ws://{}", self.edge(role)))))
+            .chain(SERVICES.map(|(name, flag, _)| (flag, self.addresses(name))));
         shared.extend(defaults.filter(|(flag, _)| std::env::var_os(variable(flag)).is_none()));
 
         for component in &mut self.components {
@@ -177,6 +187,15 @@ impl Plan {
                 .extend(component.console.map(|console| ("console-listen", console.to_string())));
         }
     }
+}
+
+/// What `configure` gives a flag that the environment leaves out, in words.
+pub fn default_of(flag: &str) -> Option<&'static str> {
+    if EDGE_FLAGS.iter().any(|edge| edge.0 == flag) || SERVICES.iter().any(|service| service.1 == flag) {
+        return Some("the built-in one");
+    }
+    let mut defaults = DEFAULTS.into_iter().chain([("files", "`files` in --data-dir")]);
+    defaults.find(|default| default.0 == flag).map(|default| default.1)
 }
 
 /// A flag's twin in the environment.

@@ -1,4 +1,4 @@
-use std::process::Command;
+use std::{collections::BTreeSet, process::Command};
 
 use nix::sys::signal::SIGINT;
 use nythros_tests::*;
@@ -125,6 +125,26 @@ fn assert_explains_every_flag(name: &str, subcommands: &[&str]) {
 fn every_flag_of_every_program_has_help() {
     for name in components().iter().map(String::as_str).chain(["nythros", "bench", "chaos"]) {
         assert_explains_every_flag(name, &[]);
+    }
+}
+
+#[test]
+fn dev_explains_each_variable_that_it_does_not_set_itself() {
+    let variables_in = |help: &str| -> BTreeSet<String> {
+        let words = help.split(|character: char| !character.is_ascii_uppercase() && character != '_');
+        words.filter_map(|word| word.strip_prefix("NYTHROS_")).map(String::from).collect()
+    };
+    let help = help_of(program("nythros").arg("dev"));
+    let read: String = components().iter().map(|name| help_of(&mut program(name))).collect();
+    let left_out: Vec<String> = variables_in(&read).difference(&variables_in(&help)).cloned().collect();
+    assert_eq!(left_out, ["ADMIN_LISTEN", "ADVERTISE", "CONSOLE_LISTEN", "KEY", "LISTEN", "SERVICE"]);
+
+    let words = Vec::from_iter(help.split_whitespace()).join(" ");
+    for entry in [
+        "NYTHROS_TOKEN_SECONDS Seconds for which a token can be spent [default: 30]",
+        "NYTHROS_SIGN_UP_RATE Sign-ups an hour from one address. 0 is no limit [default: 0]",
+    ] {
+        assert!(words.contains(entry), "{help}");
     }
 }
 

@@ -253,3 +253,12 @@ async fn accounts_follow_their_setting_and_cannot_be_taken_over() {
         ["wrong_credentials", "ok", "ok"]
     );
 }
+
+#[tokio::test]
+async fn a_login_through_a_game_server_lists_the_player() {
+    let realm = Realm::start();
+    realm.call("session.v1.SessionService/Login", json!({"username": "1001", "password": "secret"})).await;
+    let found = realm.call("profile.v1.ProfileService/FindPlayers", json!({"uids": ["1001", "1002"]})).await;
+    assert_eq!(found["found"], json!([true, false]));
+    assert_eq!(realm.call("profile.v1.ProfileService/ListPlayers", json!({})).await["uids"], json!(["1001"]));
+}

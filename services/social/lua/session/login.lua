@@ -8,6 +8,8 @@ if session == player.session then
   if channel then settle_in(player, channel) end
   player.left, player.known = nil, true
   save_and_regroup(uid, player)
+  -- A login through a game server opens no socket, which is what otherwise lists a player.
+  save_card(uid, player)
 end
 
 local team = player.team and record(TEAMS, player.team)

@@ -10,6 +10,12 @@ local function tell_friends(uid, online)
   call('SPUBLISH', PREFIX .. 'to-groups', 'players ' .. table.concat(friends, ',') .. push)
 end
 
+-- Takes the player out of their channel, if they are in one.
+local function leave_place(player)
+  if player.place then forfeit(player, channel_group(player.place)) end
+  player.place = nil
+end
+
 -- Saves a player, and tells their edges which groups each socket now hears. That travels the same way as
 -- the groups' messages, so a join or a leave takes effect at exactly this point in their order.
 local function save_and_regroup(uid, player)

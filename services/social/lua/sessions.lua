@@ -33,12 +33,6 @@ local function close_socket(uid, link, id)
   end
 end
 
--- Takes the player out of their channel, if they are in one.
-local function leave_place(player)
-  if player.place then forfeit(player, channel_group(player.place)) end
-  player.place = nil
-end
-
 -- Puts the player in a channel, keeping the position if it is the same one.
 local function settle_in(player, channel)
   local place = place_of(player)

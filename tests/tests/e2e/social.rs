@@ -118,6 +118,18 @@ async fn only_invites_abandoned_teams_and_left_places_lapse() {
 }
 
 #[tokio::test]
+async fn history_admits_to_a_gap_once_the_location_is_cleared() {
+    let realm = Realm::start();
+    let [mut speaker, mut reader] = players(&realm).await;
+    speaker.ask("chat:send", json!({"scope": "channel", "content": "x", "ack": true})).await.is("chat:ok");
+    let from_the_start = json!({"after": 0});
+    assert_eq!(reader.ask("chat:history", from_the_start.clone()).await.is("chat:ok")["gap"], false);
+    realm.call("presence.v1.PresenceService/ClearLocation", json!({"uid": "p1"})).await;
+    let page = reader.ask("chat:history", from_the_start).await.is("chat:ok");
+    assert_eq!((&page["messages"], &page["gap"]), (&json!([]), &json!(true)));
+}
+
+#[tokio::test]
 async fn guild_refusals_and_succession() {
     let realm = Realm::start();
     let mut players = players::<6>(&realm).await;

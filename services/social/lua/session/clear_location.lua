@@ -3,6 +3,7 @@ local uid = ...
 
 local player = record(PLAYERS, uid)
 if player then
-  player.place, player.assigned, player.left = nil, nil, nil
+  leave_place(player)
+  player.assigned, player.left = nil, nil
   save_and_regroup(uid, player)
 end

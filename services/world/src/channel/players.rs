@@ -30,7 +30,8 @@ pub struct Player {
     pub revives_at: Option<u64>,
     /// Arrived unhurt, so hit points rise with the equipment that is still being read.
     awaiting_bonus: bool,
-    equipment_revision: u64,
+    /// `None` until the equipment has been read.
+    equipment_revision: Option<u64>,
     announced_revision: u64,
 }
 
@@ -70,7 +71,7 @@ impl Channel {
             protected_until: turn.tick + PROTECTION_TICKS,
             revives_at: None,
             awaiting_bonus: vitals.is_none(),
-            equipment_revision: 0,
+            equipment_revision: None,
             announced_revision: 0,
         };
         turn.errands.push(Errand::new(&player.uid, asker, Task::LoadEquipment));
@@ -87,8 +88,10 @@ impl Channel {
 
     /// Applies equipment unless a newer one is known. A change is announced once, however it arrives.
     pub fn wear(&mut self, client: Client, equipment: &Equipment, is_change: bool, turn: &mut Turn) {
-        let Some(player) =
-            self.players.get_mut(&client).filter(|player| equipment.revision >= player.equipment_revision)
+        let Some(player) = self
+            .players
+            .get_mut(&client)
+            .filter(|player| Some(equipment.revision) >= player.equipment_revision)
         else {
             return;
         };
@@ -99,8 +102,10 @@ impl Channel {
         let arrived_unhurt =
             std::mem::take(&mut player.awaiting_bonus) && !is_change && player.hp == player.max_hp;
         player.hp = if arrived_unhurt { max_hp } else { player.hp.min(max_hp) };
-        (player.max_hp, player.equipment_revision) = (max_hp, equipment.revision);
-        if is_change && equipment.revision > player.announced_revision {
+        // After a gap in the feed, a read is the only word of a change.
+        let is_newer = player.equipment_revision.is_some_and(|known| known < equipment.revision);
+        (player.max_hp, player.equipment_revision) = (max_hp, Some(equipment.revision));
+        if (is_change || is_newer) && equipment.revision > player.announced_revision {
             player.announced_revision = equipment.revision;
             self.tell_stats(client, turn);
         }

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use nythros_proto::world::event::Event;
+use nythros_proto::{goods::Equipment, world::event::Event};
 use nythros_types::PlayerId;
 use proptest::{prelude::*, test_runner::RngSeed};
 use rand::SeedableRng;
@@ -144,4 +144,22 @@ fn a_reserved_drop_is_neither_taken_again_nor_expired() {
     assert_eq!(channel.drops.keys().collect::<Vec<_>>(), ["drop-monster-1-3"]);
     channel.release("drop-monster-1-3", &mut turn);
     assert!(channel.drops.is_empty());
+}
+
+#[test]
+fn a_change_of_equipment_that_only_a_read_finds_is_announced_once() {
+    let (mut channel, mut turn) = meadow(nythros_content::EXAMPLE);
+    enter(&mut channel, 1, &mut turn);
+    let mut announced_max_hp = |weapon: &str, revision: u64, is_change: bool| {
+        let equipment = Equipment { weapon: weapon.to_owned(), revision, ..Equipment::default() };
+        channel.wear(asker(1).client, &equipment, is_change, &mut turn);
+        tick(&mut channel, &mut turn).into_iter().find_map(|(_, event)| match event {
+            Event::Stats(stats) => Some(stats.max_hp),
+            _ => None,
+        })
+    };
+    assert_eq!(announced_max_hp("", 4, false), None, "the read on arrival");
+    assert_eq!(announced_max_hp("", 4, false), None, "a read that finds the same");
+    assert_eq!(announced_max_hp("sword", 5, false), Some(130));
+    assert_eq!(announced_max_hp("sword", 5, true), None, "the feed's late word of it");
 }

@@ -17,3 +17,22 @@ fn every_workload_runs_at_a_small_size() {
         assert!(rows.iter().any(|row| text(&row["workload"]).contains(word)), "no row for {word}");
     }
 }
+
+#[test]
+fn a_deployment_with_a_missing_or_malformed_address_is_refused_in_words() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    for (grpc, words) in [
+        (
+            format!("social={address},mail={address}"),
+            "no address for auth-token, auction-ledger, quest, leaderboard;",
+        ),
+        (format!("{address},mail="), "expected host:port"),
+    ] {
+        let mut bench = std::process::Command::new(env!("CARGO_BIN_EXE_bench"));
+        bench.arg("--grpc").arg(grpc).arg("--chat-edge").arg(&address).arg("--map-edge").arg(&address);
+        let output = bench.args(["--key", "any"]).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && said.contains(words) && !said.contains("panicked"), "{said}");
+    }
+}

@@ -28,6 +28,7 @@ use run::Bench;
 
 fn main() -> anyhow::Result<()> {
     let bench = Bench::new(Options::parse());
+    bench.options.check()?;
     let (_, open_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, open_files, open_files)?;
 

@@ -1,5 +1,9 @@
 use std::{path::PathBuf, time::Duration};
 
+use anyhow::ensure;
+use nythros_tests::SERVICES;
+use tonic::codegen::http::uri::Authority;
+
 /// Measures server CPU per operation. A lost or wrong reply or delivery fails the run
 #[derive(clap::Parser)]
 pub struct Options {
@@ -43,7 +47,7 @@ pub struct Options {
 
     /// Your services, instead of a realm of the benchmark's own: one host:port, or service=host:port for each
     #[arg(long, value_delimiter = ',', requires_all = ["chat_edge", "map_edge", "key"])]
-    #[arg(help_heading = "Your deployment")]
+    #[arg(value_parser = service_address, help_heading = "Your deployment")]
     pub grpc: Vec<String>,
     /// Its chat edges, as host:port
     #[arg(long, value_delimiter = ',', requires = "grpc", help_heading = "Your deployment")]
@@ -67,6 +71,31 @@ pub struct Options {
     /// A nats-server, as the host:port of its WebSocket listener
     #[arg(long, help_heading = "Peers")]
     pub nats: Option<std::net::SocketAddr>,
+}
+
+impl Options {
+    /// Where `--grpc` says that a service is.
+    pub fn address_of(&self, service: &str) -> Option<&str> {
+        let named = self.grpc.iter().find_map(|entry| entry.strip_prefix(service)?.strip_prefix('='));
+        named.or_else(|| self.grpc.iter().map(String::as_str).find(|entry| !entry.contains('=')))
+    }
+
+    pub fn check(&self) -> anyhow::Result<()> {
+        let services = SERVICES.into_iter().map(|(service, _)| service);
+        let missing: Vec<&str> = services.filter(|service| self.address_of(service).is_none()).collect();
+        ensure!(
+            self.grpc.is_empty() || missing.is_empty(),
+            "--grpc has no address for {}; add service=host:port for each, or one host:port for all",
+            missing.join(", ")
+        );
+        Ok(())
+    }
+}
+
+fn service_address(text: &str) -> Result<String, &'static str> {
+    let address = text.split_once('=').map_or(text, |(_, address)| address);
+    let has_port = address.parse::<Authority>().is_ok_and(|address| address.port_u16().is_some());
+    has_port.then(|| text.to_owned()).ok_or("expected host:port, or service=host:port")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -32,11 +32,9 @@ impl Ours {
         }
         let edges = [("chat", &options.chat_edge), ("map", &options.map_edge)];
         let edges: HashMap<_, _> = edges.map(|(role, copies)| (role.to_owned(), copies.clone())).into();
-        let address_of = |service: &str| {
-            let named = options.grpc.iter().find_map(|entry| entry.strip_prefix(service)?.strip_prefix('='));
-            let shared = || options.grpc.iter().map(String::as_str).find(|entry| !entry.contains('='));
-            named.or_else(shared).unwrap_or_else(|| panic!("--grpc needs {service}=host:port")).to_owned()
-        };
+        // Only ops and the world may have been left out. No workload calls them, so any address will do.
+        let spare = options.address_of("social").unwrap_or_default();
+        let address_of = |service: &str| options.address_of(service).unwrap_or(spare).to_owned();
         let target = Target::new(edges, options.key.as_deref().unwrap_or_default(), address_of);
         Self { server: Server(options.pids.clone()), realm: None, target }
     }

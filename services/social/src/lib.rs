@@ -100,7 +100,8 @@ pub fn mount(config: Config, host: &mut Host) -> Starting<'_> {
             .await?
             .shard("social");
         let graph = Arc::new(Graph::new(shard, config.lifetimes, config.chat));
-        host.lifecycle.spawn(sweeper::run(graph.clone()));
+        let swept = graph.clone();
+        host.lifecycle.keep_up("sweep dead edges and teams", move || sweeper::sweep(swept.clone()));
 
         let social = Arc::new(Social {
             graph,

@@ -122,6 +122,11 @@ async fn replacing_social_one_copy_at_a_time_loses_no_push() {
             let old = realm.processes("social").remove(copy);
             old.signal(SIGTERM);
             eventually("the copy is back", async || realm.processes("social")[copy].pid != old.pid).await;
+            let successor = Target::new(realm.edges.clone(), "dev", |_| old.address.clone());
+            eventually("it serves", async || {
+                successor.outcome("presence.v1.PresenceService/CountOnline", json!({})).await == "ok"
+            })
+            .await;
             // The edges look for new copies once a second.
             tokio::time::sleep(std::time::Duration::from_secs(2)).await;
         }

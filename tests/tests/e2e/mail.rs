@@ -140,6 +140,8 @@ async fn mail_is_counted_read_and_claimed_all_at_once() {
         let counted = player.gets("ok", "mail:count", json!({})).await;
         ["total", "unread", "unclaimed"].map(|field| counted[field].as_i64().unwrap())
     };
+    // A reply waits only a second for its mail, which a burst can outlast.
+    eventually("all have arrived", async || counts(&mut player).await == [132, 132, 131]).await;
     player.gets("ok", "mail:read", json!({"mailId": stuck})).await;
     player.gets("not_found", "mail:read", json!({"mailId": "mail-1"})).await;
     player.gets("invalid_argument", "mail:read", json!({})).await;

@@ -1,11 +1,12 @@
 //! The game's content, from one TOML file.
 //!
-//! - `file` is the file's shape, with the place of each id kept for messages.
+//! - `file` is the file's shape, a module for each subject. `located` keeps the place of each id for messages.
 //! - `schedule` is when quests start over and seasons close.
 //! - `check` finds what the shape cannot: unknown and repeated ids, empty chains, numbers out of range.
 
 mod check;
 mod file;
+mod located;
 mod schedule;
 
 use std::{
@@ -16,6 +17,7 @@ use std::{
 
 use anyhow::{Context, anyhow};
 pub use file::*;
+pub use located::Located;
 use nythros_types::{Asset, ContentId, Stack};
 pub use schedule::Schedule;
 

@@ -47,5 +47,5 @@ for _, include in ipairs({
   'prelude', 'once', 'books', 'parcel', 'listing', 'players', 'groups', 'sessions', 'roll', 'shared', 'supply',
   'mailbox', 'progress', 'board', 'job', 'turns', 'mirror', 'sending',
 }) do
-  files['**/' .. include .. '.lua'].ignore = { '211' }
+  files['**/' .. include .. '.lua'].ignore = { '211', '231' }
 end

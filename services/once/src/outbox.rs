@@ -29,7 +29,8 @@ const MAX_LANE_DEPTH: usize = 32;
 /// The cause of an entry that was parked for its age.
 const UNACKNOWLEDGED: &str = "not acknowledged within the op retention";
 
-static SETTLE: LazyLock<Script> = LazyLock::new(|| Script::freeing(include_str!("../lua/settle.lua")));
+static SETTLE: LazyLock<Script> =
+    LazyLock::new(|| Script::freeing(include_str!("../lua/settle.lua")).joint(0));
 
 /// What a script passed to `tell`.
 pub type News = Vec<Vec<u8>>;

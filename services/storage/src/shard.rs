@@ -204,13 +204,6 @@ impl Shard {
     }
 }
 
-/// Copies values into one buffer.
-fn list(values: &[impl AsRef<[u8]>]) -> Cmd {
-    let mut list = Cmd::with_capacity(values.len(), values.iter().map(|value| value.as_ref().len()).sum());
-    values.iter().for_each(|value| drop(list.arg(value.as_ref())));
-    list
-}
-
 fn convert<T: FromRedisValue>(value: Value) -> Result<T, Refusal> {
     T::from_redis_value(value).map_err(|error| fault("unexpected reply from Redis", error))
 }

@@ -31,5 +31,6 @@ mod socket_limits;
 mod steps;
 mod telemetry;
 mod topologies;
+mod turns;
 mod walks;
 mod world;

@@ -46,10 +46,9 @@ export class ChatFeed {
   async start(ownUid, cursor) {
     this.#ownUid = ownUid;
     if (cursor === undefined) {
-      // The page's cursor is the newest id, even if that message is hidden by a block.
-      const newest = await this.#history({ limit: 1 });
+      const { latestId } = await this.#history({ limit: 1 });
       const firstPushed = this.#held?.[0]?.id ?? Infinity;
-      this.#cursor = Math.min(newest.cursor, firstPushed - 1);
+      this.#cursor = Math.min(latestId, firstPushed - 1);
     } else {
       this.#cursor = this.#emittedUpTo = cursor;
       this.#isBehind = true;

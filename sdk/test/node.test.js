@@ -21,7 +21,7 @@ async function failingServer(t) {
     t.after(() => socket.terminate());
     socket.on("message", (message) => {
       const { type, requestId } = JSON.parse(message);
-      socket.send(JSON.stringify({ type, requestId, payload: { uid: "ann", messages: [], cursor: 0 } }));
+      socket.send(JSON.stringify({ type, requestId, payload: { uid: "ann", messages: [], cursor: 0, latestId: 0 } }));
       if (type === "chat:history") socket.pause();
     });
   });

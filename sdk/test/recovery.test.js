@@ -61,6 +61,20 @@ test("chat starts now, though the newest message is from a blocked player", asyn
   assert.deepEqual(contents(messages), ["new"]);
 });
 
+test("catching up brings nothing from before the login, though the player has joined a group since", async (t) => {
+  const bob = await guest(t, realm);
+  await bob.guild.join({ guildId: "talkative" });
+  await bob.chat.send({ scope: "guild", content: "old" });
+
+  const [ann, network] = await faultyGuest(t);
+  const messages = record(ann, "chat:message");
+  await ann.guild.join({ guildId: "talkative" });
+  network.inject({ type: "chat:resync", payload: {} });
+  await bob.chat.send({ scope: "guild", content: "new" });
+  await until(() => messages.at(-1)?.content === "new");
+  assert.deepEqual(contents(messages), ["new"]);
+});
+
 test("a saved cursor brings what came since, and tells of a gap", async (t) => {
   const [ann, bob] = [await guest(t, realm), await guest(t, realm)];
   await Promise.all([ann, bob].map((player) => player.guild.join({ guildId: "passing" })));

@@ -5,7 +5,7 @@ import { setImmediate as settle } from "node:timers/promises";
 import { connect } from "../src/index.js";
 
 const TICK_MS = 50;
-const NO_CHAT = { messages: [], cursor: 0, more: false, gap: false };
+const NO_CHAT = { messages: [], cursor: 0, latestId: 0, more: false, gap: false };
 
 /** Logs a client in. `server.answers[type]` gives a reply's payload, or nothing for silence. */
 export async function scriptedClient(t, options) {

@@ -12,7 +12,7 @@ const OK = { code: "ok" };
 const HELLO = { scope: "world", content: "Hello" };
 
 const message = (id) => ({ id, fromUid: "bob" });
-const page = (...ids) => ({ messages: ids.map(message), cursor: ids.at(-1), more: false, gap: false });
+const page = (...ids) => ({ messages: ids.map(message), cursor: ids.at(-1), latestId: ids.at(-1), more: false, gap: false });
 const ids = (messages) => messages.map(({ id }) => id);
 
 test("after a 503, a purchase is repeated under its key, and chat only if it surely was not sent", async (t) => {

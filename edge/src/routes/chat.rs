@@ -40,7 +40,7 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
                 before: fields.optional_count("before")?,
                 limit: paging(fields)?.1,
             };
-            let GetHistoryResponse { messages, cursor, more, gap } =
+            let GetHistoryResponse { messages, cursor, more, gap, latest_id } =
                 chat.get_history(request).await?.into_inner();
             let messages = Value::list(messages.into_iter().map(as_pushed));
             reply()
@@ -48,6 +48,7 @@ pub async fn serve(connection: &Connection, action: Action, fields: &Fields) -> 
                 .with("cursor", cursor as i64)
                 .with("more", more)
                 .with("gap", gap)
+                .with("latestId", latest_id as i64)
         }
         Action::Unread => {
             let (cursor, limit) = paging(fields)?;

@@ -26,6 +26,8 @@
 
 /** @typedef {{ scope?: Scope, targetUid?: string, after?: number, before?: number, limit?: number }} HistoryQuery */
 
+/** @typedef {{ messages: ChatMessage[], cursor: number, more: boolean, gap: boolean, latestId: number }} HistoryPage */
+
 /** @param {Methods} methods */
 export function chat({ once, repeatable }) {
   return {
@@ -34,7 +36,7 @@ export function chat({ once, repeatable }) {
      * @type {Call<Draft, { id: number, sentAt: number }>}
      */
     send: (payload) => once("chat:send")({ ...payload, ack: true }),
-    /** @type {OptionalCall<HistoryQuery, { messages: ChatMessage[], cursor: number, more: boolean, gap: boolean }>} */
+    /** @type {OptionalCall<HistoryQuery, HistoryPage>} */
     history: repeatable("chat:history"),
     /** @type {OptionalCall<Paging, Players & Page & { counts: number[] }>} */
     unread: repeatable("chat:unread"),

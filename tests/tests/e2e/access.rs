@@ -86,11 +86,13 @@ async fn no_frame_acts_as_another_uid() {
             "friend.v1.FriendService/List",
             "friend.v1.FriendService/ListRequests",
             "friend.v1.FriendService/ListBlocked",
-            "chat.v1.ChatService/GetHistory",
             "auth.v1.AccountService/GetAccount",
         ] {
             state.push(realm.call(read, json!({"uid": "victim"})).await);
         }
+        state.push(
+            realm.call("chat.v1.ChatService/GetHistory", json!({"uid": "victim"})).await["messages"].take(),
+        );
         state
     };
     let before = state().await;

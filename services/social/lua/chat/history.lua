@@ -1,6 +1,6 @@
--- Reads a stretch of each history where a player belongs.
+-- Reads a stretch of each history where a player belongs. KEYS: the last message id.
 -- Arguments: uid, the scopes, the id to read after or nil, the id to read before or nil, the most messages
--- from each. Returns: the stretches as { messages, more, gap }, and whom the player blocks.
+-- from each. Returns: the stretches as { messages, more, gap }, whom the player blocks, and the last id given out.
 -- Refuses, for a lone scope: channel_unknown, not_in_team, not_in_guild.
 local uid, scopes, after, before, count = ...
 local player, stretches = player_of(uid), {}
@@ -47,4 +47,5 @@ for _, scope in ipairs(scopes) do
 end
 local reads_groups = #scopes > 1 or (scopes[1] ~= 'world' and scopes[1] ~= 'private')
 if reads_groups and after and after < (player.forfeited or 0) then stretches[#stretches + 1] = { {}, false, true } end
-return { stretches, player.blocks and call('ZRANGE', PREFIX .. 'blocks:' .. uid, 0, -1) or {} }
+local blocked = player.blocks and call('ZRANGE', PREFIX .. 'blocks:' .. uid, 0, -1) or {}
+return { stretches, blocked, tonumber(call('GET', KEYS[5]) or 0) }

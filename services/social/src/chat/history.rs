@@ -51,11 +51,14 @@ pub async fn read(graph: &Graph, request: GetHistoryRequest) -> Result<GetHistor
     }
     // One conversation is picked out of all the player's, so more is read for it.
     let count = if partner.is_some() { MAX_PAGE_MESSAGES } else { limit };
-    let (stretches, blocked): (Vec<Stretch>, HashSet<String>) =
-        graph.run(&graph.scripts.history, &[], &(&uid, scopes, after, before, count)).await?;
+    let (stretches, blocked, latest_id): (Vec<Stretch>, HashSet<String>, u64) = graph
+        .run(&graph.scripts.history, &[graph.shard.key("chat-id")], &(&uid, scopes, after, before, count))
+        .await?;
 
-    let (mut page, mut read) =
-        (GetHistoryResponse { cursor: after.or(before).unwrap_or(0), ..Default::default() }, Vec::new());
+    let (mut page, mut read) = (
+        GetHistoryResponse { cursor: after.or(before).unwrap_or(0), latest_id, ..Default::default() },
+        Vec::new(),
+    );
     for Stretch(messages, more, gap) in stretches {
         (page.more, page.gap) = (page.more || more, page.gap || gap);
         messages.iter().try_for_each(|json| parse(json).map(|message| read.push((message, json.len()))))?;

@@ -161,12 +161,18 @@ impl SocialLink {
         while !self.state.lock().opened.is_empty() {
             registrations.push(self.next_request(false));
         }
-        registrations.push(self.marker());
+        let marker = self.marker();
+        registrations.push(marker.clone());
 
         let mut held = Vec::new();
         new.exchange(registrations, |events| held.extend(events)).await?;
         // The sockets are on the new stream by now, whatever becomes of the old one.
-        let _ = old.exchange(vec![self.marker()], |events| self.dispatch(events)).await;
+        let pass_on = |mut events: Vec<Event>| {
+            // Replies wait for the new stream's echo, which comes behind the pushes that are held.
+            events.retain(|event| !matches!(event, Event::Synced(_)));
+            self.dispatch(events);
+        };
+        let _ = old.exchange(vec![marker], pass_on).await;
         self.dispatch(held);
         Ok(new)
     }

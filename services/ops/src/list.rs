@@ -12,6 +12,9 @@ const HEADINGS: [&[&str]; 3] = [
     &["id", "ids", "player", "players", "user", "users"],
 ];
 const SUM_LABELS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "合计"];
+/// A failed lookup, in the languages that write it with neither a slash nor a closing sign.
+const NOT_AVAILABLE: [&str; 8] =
+    ["NV", "NB", "N.A.", "SAKNAS", "PUUTTUU", "YOK", "HIÁNYZIK", "NENÍ_K_DISPOZICI"];
 /// How far down a heading is looked for.
 const HEAD_ROWS: usize = 20;
 
@@ -45,10 +48,11 @@ pub fn read(file: &[u8], column: &str) -> Result<Vec<String>, Refusal> {
             return Err(Refusal::invalid(format!("line {line} opens a quote that takes in the next rows")));
         }
         let cell = cells.get(index).cloned().unwrap_or_default();
+        let is_no_row =
+            cells.len() < width || (index == 0 && (cells.len() > width || cell.starts_with("# ")));
         // Files that were joined repeat their heading.
         let is_heading = heading.is_some_and(|heading| plain(heading) == plain(&cell));
-        if is_heading || (cells[0].starts_with('#') && !is_uid(&cell) && (index == 0 || cells.len() < width))
-        {
+        if is_heading || (opens_a_comment(&cells[0]) && !is_uid(&cell) && is_no_row) {
             continue;
         }
         if heading.is_none() && column.is_empty() && filled(&cells).count() > 1 {
@@ -74,6 +78,18 @@ pub fn read(file: &[u8], column: &str) -> Result<Vec<String>, Refusal> {
 
 fn is_uid(cell: &str) -> bool {
     PlayerId::parse("", cell).is_ok()
+}
+
+fn opens_a_comment(cell: &str) -> bool {
+    cell.starts_with('#') && !is_formula_error(cell)
+}
+
+/// `#N/A`, `#DIV/0!`, `#NAME?` and their like in any language.
+fn is_formula_error(cell: &str) -> bool {
+    let Some(name) = cell.strip_prefix('#') else { return false };
+    let is_code =
+        name.contains(char::is_uppercase) && !name.contains(|sign: char| sign.is_lowercase() || sign == ' ');
+    is_code && (name.ends_with(['!', '?']) || name.contains('/') || NOT_AVAILABLE.contains(&name))
 }
 
 fn has_digit(cell: &str) -> bool {
@@ -117,7 +133,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     };
     let is_data = |(_, cells): &Row| {
         // With more cells, it may be a row that starts with a ticket such as #4711.
-        let is_comment = cells[0].starts_with('#') && filled(cells).count() == 1;
+        let is_comment = opens_a_comment(&cells[0]) && filled(cells).count() == 1;
         filled(cells).next().is_some() && !is_comment && !cells[0].starts_with("sep=")
     };
     reader.into_records().flatten().map(row).filter(is_data)
@@ -179,6 +195,9 @@ fn not_a_uid(line: u64, cell: &str) -> Refusal {
     let shown: String = cell.chars().take(80).collect();
     Refusal::invalid(match cell.replace(',', ".").parse::<f64>() {
         _ if cell.is_empty() => format!("line {line} has no uid"),
+        _ if is_formula_error(cell) => {
+            format!("line {line}: {shown:?} is a formula's error in place of a uid")
+        }
         Ok(_) => format!(
             "line {line}: {shown:?} was saved as a number; format the column as text, and fill it in again"
         ),
@@ -232,6 +251,10 @@ mod tests {
             ("1001,user\n1002,admin\n", "line 1 has several columns"),
             ("uid,paid\n1001,5\nTotal,5\n", "line 3: \"Total\" looks like a sum"),
             ("Spieler\n1001\n1002\n", "\"Spieler\" may be a heading"),
+            ("uid,name\n1001,Ann\n#N/A,Bob\n", "line 3: \"#N/A\" is a formula's error"),
+            ("1001\n#DIV/0!\n1002\n", "line 2: \"#DIV/0!\" is a formula's error"),
+            ("uid;name\n#NV;\n1002;Cy\n", "line 2: \"#NV\" is a formula's error"),
+            ("uid,name\n1001,Ann\n#4711,Bob\n", "line 3: \"#4711\" is not a uid"),
             ("uid\n", "the file lists no uid"),
             ("PK\x03\x04", "the file is a workbook"),
         ] {

@@ -23,11 +23,14 @@ pub fn problems(content: &Content) -> Vec<(usize, String)> {
     checker.boards();
     for word in &content.filter.words {
         let length = word
-            .trim_matches(|character: char| character == '*' || character.is_whitespace())
+            .trim_matches(|character: char| "*＊".contains(character) || character.is_whitespace())
             .chars()
             .count();
         checker.require((1..=MAX_WORD_CHARS).contains(&length), word, || {
             format!("a filtered word must have 1 to {MAX_WORD_CHARS} characters")
+        });
+        checker.require(!word.trim().contains([',', ';', '\n', '，', '；', '、']), word, || {
+            r#"put each filtered word in quotes of its own, as in ["gold seller", "noob*"]"#.to_owned()
         });
     }
     checker.problems.sort();
@@ -233,5 +236,7 @@ mod tests {
         assert_names_the_line("Europe/Berlin", "Europe/Bonn", "unknown time zone `Europe/Bonn`");
         assert_names_the_line("at = \"05:00\"", "at = \"5 am\"", "such as \"05:00\"");
         assert_names_the_line("hp = 150", "hp = \"150\"", "invalid type");
+        assert_names_the_line("\"gold seller\", \"noob*\"", "\"gold seller, noob*\"", "quotes of its own");
+        assert_eq!(Content::parse(" \n").err().unwrap()[0].message, "the file is empty");
     }
 }

@@ -110,6 +110,9 @@ impl Content {
             line: text.as_bytes()[..offset.min(text.len())].iter().filter(|byte| **byte == b'\n').count() + 1,
             message,
         };
+        if text.trim().is_empty() {
+            return Err(vec![problem((0, "the file is empty".to_owned()))]);
+        }
         let file: File = toml::from_str(text).map_err(|error| {
             vec![problem((error.span().map_or(0, |span| span.start), error.message().replace('\n', "; ")))]
         })?;

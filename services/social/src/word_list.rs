@@ -5,6 +5,8 @@ use icu_properties::{CodePointMapData, props::Script};
 
 use crate::folding::fold_character;
 
+const STARS: [char; 2] = ['*', '＊'];
+
 pub struct WordList {
     finder: AhoCorasick,
     /// For each word, whether its start and its end must be those of a word in the text.
@@ -12,7 +14,6 @@ pub struct WordList {
 }
 
 /// A folded text, and for each of its bytes which character of the original it came from.
-#[derive(Default)]
 struct Folded {
     text: String,
     origins: Vec<usize>,
@@ -20,9 +21,11 @@ struct Folded {
 
 impl Folded {
     fn of(original: &str) -> Self {
-        let (mut folded, mut end_of_han) = (Self::default(), None);
+        let (text, origins) = (String::with_capacity(original.len()), Vec::with_capacity(original.len()));
+        let (mut folded, mut end_of_han) = (Self { text, origins }, None);
         for (origin, character) in original.chars().enumerate() {
-            fold_character(character, |part| {
+            // Phones type the curly apostrophe, and designers the straight one.
+            fold_character(if character == '’' { '\'' } else { character }, |part| {
                 let is_han = !part.is_ascii() && script_of(part) == Script::Han;
                 // Chinese has no spaces, so spaces and signs between its characters hide nothing.
                 if let Some(end) = end_of_han.take_if(|_| part.is_alphanumeric()).filter(|_| is_han) {
@@ -68,11 +71,11 @@ impl WordList {
     pub fn new<'a>(words: impl Iterator<Item = &'a str>) -> Result<Self, BuildError> {
         let (patterns, edges): (Vec<String>, _) = words
             .map(str::trim)
-            .map(|word| (word, Folded::of(word.trim_matches('*').trim()).text))
+            .map(|word| (word, Folded::of(word.trim_matches(STARS).trim()).text))
             .filter(|(_, pattern)| !pattern.is_empty())
             .map(|(word, pattern)| {
-                let starts = !word.starts_with('*') && continues_a_word(pattern.chars().next());
-                let ends = !word.ends_with('*') && continues_a_word(pattern.chars().next_back());
+                let starts = !word.starts_with(STARS) && continues_a_word(pattern.chars().next());
+                let ends = !word.ends_with(STARS) && continues_a_word(pattern.chars().next_back());
                 (pattern, [starts, ends])
             })
             .unzip();
@@ -105,8 +108,11 @@ mod tests {
     use super::*;
 
     fn list() -> WordList {
-        WordList::new(["Ass", "darn*", "gold farm", "傻瓜", "バカ", "가", "straße", "cac"].into_iter())
-            .unwrap()
+        WordList::new(
+            ["Ass", "darn*", "gold farm", "傻瓜", "バカ", "가", "straße", "cac", "noob＊", "ain't"]
+                .into_iter(),
+        )
+        .unwrap()
     }
 
     #[test]
@@ -122,6 +128,7 @@ mod tests {
             ("你ass啊", "你***啊"),
             ("ﾊﾞｶだ", "***だ"),
             ("STRASSE", "*******"),
+            ("noobs ain’t", "****s *****"),
         ] {
             assert_eq!(list().mask(text).as_deref(), Some(masked), "{text}");
         }

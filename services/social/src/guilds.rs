@@ -5,7 +5,7 @@ mod reading;
 use nythros_proto::guild::{guild_service_server::GuildService, *};
 use nythros_serving::{Reply, reply};
 use nythros_storage::Script;
-use nythros_types::{GuildId, PlayerId, Refusal};
+use nythros_types::{GuildId, PlayerId, Refusal, Sanction};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tonic::Request;
 
@@ -124,10 +124,12 @@ impl GuildService for Social {
         if notice.is_empty() {
             return Err(Refusal::invalid("notice must not be empty").into());
         }
-        let notice = self.filter.screen(&PlayerId::parse("uid", &uid)?, NOTICE, notice).await?;
+        let (uid, id) = (PlayerId::parse("uid", uid)?, GuildId::parse("guild_id", guild_id)?);
+        let notice = self.filter.screen(&uid, NOTICE, notice).await?;
         let as_json = serde_json::Value::from(notice.as_str()).to_string();
-        self.change_guild(&self.graph.scripts.guild_notice, uid, guild_id, (notice, as_json)).await?;
-        reply(SetNoticeResponse {})
+        let mute: Option<Sanction> =
+            self.on_guild(&self.graph.scripts.guild_notice, &id, &(uid, &id, notice, as_json)).await?;
+        mute.map_or(reply(SetNoticeResponse {}), |mute| Err(mute.explain(SocialError::Muted).into()))
     }
 
     async fn apply(&self, request: Request<ApplyRequest>) -> Reply<ApplyResponse> {

@@ -270,7 +270,9 @@ async fn a_mute_holds_in_every_scope_until_it_ends() {
         realm.call("moderation.v1.ModerationService/GetSanctions", json!({"uid": "a"})).await["mute"],
         mute["mute"]
     );
-    a.ask("guild:notice", json!({"guildId": "g", "notice": "n"})).await.is("guild:error 403 muted");
+    let refusal =
+        a.ask("guild:notice", json!({"guildId": "g", "notice": "n"})).await.is("guild:error 403 muted");
+    assert_eq!(refusal["note"], "spam");
     realm.call("moderation.v1.ModerationService/Unmute", json!({"uid": "a"})).await;
     say(&mut a, "team", "lifted").await.is("chat:ok");
     realm.call("moderation.v1.ModerationService/Mute", json!({"uid": "a", "seconds": 1})).await;

@@ -1,10 +1,12 @@
--- Sets the notice. Arguments: uid, guild id, the notice, the notice as JSON. Refuses: as `authorize`, then muted.
+-- Sets the notice. Arguments: uid, guild id, the notice, the notice as JSON.
+-- Returns: the player's mute, if that prevents it. Refuses: as `authorize`.
 local uid, id, notice, notice_json = ...
 
 local guild, refusal = authorize(id, uid, 'notice')
 if not guild then return nil, refusal end
 
-if mute_of(player_of(uid), now_ms()) then return nil, 'muted' end
+local mute = mute_of(player_of(uid), now_ms())
+if mute then return mute end
 guild.notice = notice
 call('HSET', GUILDS, id, pack(guild))
 local push = guild_push('notice', id, uid, '"notice":' .. notice_json .. ',')

@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 
+use anstream::println;
 use anyhow::{bail, ensure};
 use nythros_proto::ledger::{AuditRequest, AuditResponse, ledger_service_client::LedgerServiceClient};
 

@@ -19,6 +19,7 @@ use std::{
     time::Duration,
 };
 
+use anstream::println;
 use anyhow::{Context, bail};
 use children::Children;
 use nythros_content::{Content, ContentConfig};

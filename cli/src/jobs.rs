@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use anstream::println;
 use anyhow::{Context, ensure};
 use nythros_proto::ops::{job_service_client::JobServiceClient, *};
 use nythros_serving::{Upstream, settle};

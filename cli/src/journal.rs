@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anstream::println;
 use nythros_proto::{
     ledger::JournalEntry,
     ops::{SearchJournalRequest, record_service_client::RecordServiceClient},

@@ -1,5 +1,6 @@
 //! `nythros outbox`.
 
+use anstream::println;
 use nythros_proto::{
     leaderboard::{self, leaderboard_service_client::LeaderboardServiceClient},
     ledger::{self, ledger_service_client::LedgerServiceClient},

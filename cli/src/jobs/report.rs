@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anstream::println;
 use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 use nythros_proto::ops::{Counts, Item, Job};

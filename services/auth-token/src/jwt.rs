@@ -5,21 +5,22 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow};
+use http_body_util::{BodyExt, Limited};
 use jsonwebtoken::{
     DecodingKey, Validation,
     errors::ErrorKind,
     jwk::{AlgorithmParameters, Jwk, PublicKeyUse},
 };
 use nythros_types::Refusal;
+use reqwest::Url;
 use serde::Deserialize;
 use tokio::sync::Mutex;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::{directory::MAX_SUBJECT_BYTES, error::AuthError};
 
 const FETCH_DEADLINE: Duration = Duration::from_secs(3);
-const MAX_KEY_SET_BYTES: u64 = 1 << 20;
+const MAX_KEY_SET_BYTES: usize = 1 << 20;
 /// An unknown key is looked for at once, but no more often than this.
 const MIN_FETCH_INTERVAL: Duration = Duration::from_secs(1);
 /// While the key server is down, keys stay good for this long after they were fetched.
@@ -53,9 +54,9 @@ struct Keys {
 pub struct Issuer {
     pub name: String,
     audience: Vec<String>,
-    url: String,
+    url: Url,
     freshness: Duration,
-    agent: ureq::Agent,
+    client: reqwest::Client,
     keys: parking_lot::Mutex<Keys>,
     fetching: Mutex<()>,
 }
@@ -63,28 +64,18 @@ pub struct Issuer {
 impl Issuer {
     pub fn new(config: JwtConfig) -> anyhow::Result<Option<Self>> {
         let (Some(url), Some(name)) = (config.jwt_keys_url, config.jwt_issuer) else { return Ok(None) };
-        let scheme = url.parse::<ureq::http::Uri>().ok().and_then(|uri| uri.scheme_str().map(String::from));
-        ensure!(
-            matches!(scheme.as_deref(), Some("https" | "http")),
-            "NYTHROS_JWT_KEYS_URL must be an https:// or http:// URL"
-        );
-        #[allow(
-            deprecated,
-            reason = "ring is what Redis's TLS uses too, and builds far faster than its successor"
-        )]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let agent = ureq::Agent::config_builder()
-            .timeout_global(Some(FETCH_DEADLINE))
-            .https_only(scheme.as_deref() == Some("https"))
-            .tls_config(tls.build());
+        let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "https" | "http"));
+        let url = url.context("NYTHROS_JWT_KEYS_URL must be an https:// or http:// URL")?;
+        let client = reqwest::Client::builder().timeout(FETCH_DEADLINE).https_only(url.scheme() == "https");
         Ok(Some(Self {
             name,
             audience: config.jwt_audience,
             url,
             freshness: Duration::from_secs(config.jwt_keys_seconds.into()),
-            agent: agent.build().into(),
+            client: client
+                .user_agent("nythros")
+                .build()
+                .context("cannot set up TLS for NYTHROS_JWT_KEYS_URL")?,
             keys: Default::default(),
             fetching: Mutex::default(),
         }))
@@ -175,11 +166,12 @@ impl Issuer {
         struct KeySet {
             keys: Vec<serde_json::Value>,
         }
-        let request = self.agent.get(&self.url);
-        let reading =
-            move || request.call()?.into_body().into_with_config().limit(MAX_KEY_SET_BYTES).read_to_vec();
-        let set: KeySet =
-            serde_json::from_slice(&tokio::task::spawn_blocking(reading).await??).context("not a JWKS")?;
+        // The URL may hold a secret, and errors are logged.
+        let response =
+            self.client.get(self.url.clone()).send().await.and_then(reqwest::Response::error_for_status);
+        let body = reqwest::Body::from(response.map_err(reqwest::Error::without_url)?);
+        let body = Limited::new(body, MAX_KEY_SET_BYTES).collect().await.map_err(|error| anyhow!(error))?;
+        let set: KeySet = serde_json::from_slice(&body.to_bytes()).context("not a JWKS")?;
         // A key of a kind that we do not know must not spoil the others. A published secret signs nothing.
         let keys = set.keys.into_iter().filter_map(|key| serde_json::from_value::<Jwk>(key).ok());
         let signs = |key: &Jwk| {

@@ -110,7 +110,7 @@ pub fn one_line(error: &clap::Error) -> String {
 /// Sets up logs and the runtime, runs `main`, and turns its error into one line and an exit code.
 pub fn run(name: &str, config: &ProcessConfig, main: crate::Starting<'_>) -> ExitCode {
     logs::start(&config.log, config.log_format);
-    // reqwest, which exports traces and reaches S3, does not choose its cryptography by itself.
+    // reqwest, which exports traces, reaches S3 and fetches JWT keys, does not choose its cryptography by itself.
     #[allow(deprecated, reason = "the alternative is a second cryptography library, in C")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     // The usual soft limit of 1,024 files is far below an edge's sockets.

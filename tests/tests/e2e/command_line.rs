@@ -85,6 +85,20 @@ async fn dev_lists_its_processes_and_leaves_none_behind() {
     }
 }
 
+#[tokio::test]
+async fn a_reader_that_has_gone_is_no_error() {
+    let realm = Realm::start();
+    realm.deposit("a", 1).await;
+    for words in [["audit"], ["outbox"], ["jobs"], ["journal"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = program("nythros");
+        command.args(words).args(["--port-offset", &realm.port_offset.to_string()]);
+        let output = command.stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{words:?}: {output:?}");
+    }
+}
+
 /// The programs that `nythros dev` stands for.
 fn components() -> Vec<String> {
     let names = SERVICES.map(|(name, _)| name).into_iter().chain(["ops", "world", "edge"]);

@@ -94,3 +94,22 @@ async fn scores_in_one_run_reach_their_own_boards() {
         assert_eq!(column(&top["rows"], "uid"), json!(expected));
     }
 }
+
+#[tokio::test]
+async fn messages_of_one_run_are_pushed_in_the_order_of_their_ids() {
+    let realm = Realm::start();
+    let mut listener = realm.join("chat", "listener").await;
+    let say = |index: usize| {
+        let scope = ["private", "private", "world"][index % 3];
+        let message =
+            json!({"uid": format!("u{index}"), "scope": scope, "content": "hi", "target_uid": "listener"});
+        ("chat.v1.ChatService/Send", message)
+    };
+    together(&realm, vec![say(0)]).await;
+    assert_eq!(count(&together(&realm, (1..30).map(say).collect()).await, "ok"), 29);
+    let mut ids = Vec::new();
+    for _ in 0..30 {
+        ids.push(listener.expect("chat:message", json!({})).await["id"].as_u64().unwrap());
+    }
+    assert!(ids.is_sorted_by(|earlier, later| earlier < later), "{ids:?}");
+}

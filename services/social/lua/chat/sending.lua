@@ -78,6 +78,7 @@ end
 local pushes = {}
 local function publish_pushes()
   for link, parts in pairs(pushes) do call('SPUBLISH', PREFIX .. 'to-link:' .. link, table.concat(parts)) end
+  pushes = {}
 end
 
 local function push_private(socket, json)
@@ -119,6 +120,8 @@ local function send_to_group(uid, sender, scope, content, map, channel)
   end
   if scope == 'world' and not spend_allowance(uid) then return 'rate_limited' end
 
+  -- Clients count on the ids that they are pushed rising, whatever the scope.
+  publish_pushes()
   local json, key = word(uid, sender, scope, content), history_key(group)
   append(key, json)
   call('PEXPIRE', key, digits(HISTORY_MS))

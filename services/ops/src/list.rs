@@ -87,9 +87,11 @@ fn opens_a_comment(cell: &str) -> bool {
 /// `#N/A`, `#DIV/0!`, `#NAME?` and their like in any language.
 fn is_formula_error(cell: &str) -> bool {
     let Some(name) = cell.strip_prefix('#') else { return false };
-    let is_code =
-        name.contains(char::is_uppercase) && !name.contains(|sign: char| sign.is_lowercase() || sign == ' ');
-    is_code && (name.ends_with(['!', '?']) || name.contains('/') || NOT_AVAILABLE.contains(&name))
+    // In a legacy encoding, the letters beyond ASCII are unreadable.
+    let is_garbled = name.contains(char::REPLACEMENT_CHARACTER);
+    let is_marked = name.ends_with(['!', '?']) || name.contains('/') || NOT_AVAILABLE.contains(&name);
+    !name.contains(|sign: char| sign.is_lowercase() || sign == ' ')
+        && (is_garbled || (is_marked && name.contains(char::is_uppercase)))
 }
 
 fn has_digit(cell: &str) -> bool {
@@ -261,5 +263,7 @@ mod tests {
             let refusal = read(file.as_bytes(), "").unwrap_err();
             assert!(refusal.message.starts_with(cause), "{refusal}");
         }
+        let in_windows_1251 = read(b"1001\n#\xcd/\xc4\n1002\n", "").unwrap_err();
+        assert!(in_windows_1251.message.contains("a formula's error"), "{in_windows_1251}");
     }
 }

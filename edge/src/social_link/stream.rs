@@ -174,6 +174,8 @@ impl SocialLink {
         };
         let _ = old.exchange(vec![marker], pass_on).await;
         self.dispatch(held);
+        // The wait for an old stream that hung is no silence of the new one.
+        new.incoming.deadline = Instant::now() + ECHO_DEADLINE;
         Ok(new)
     }
 }

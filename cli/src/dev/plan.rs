@@ -7,6 +7,7 @@ use std::{
 
 use nythros_edge::Role;
 use nythros_types::random_hex;
+use tokio::net::TcpSocket;
 
 use super::{GRPC_PORT, KEY, OPERATOR_KEYS, Options};
 
@@ -67,16 +68,29 @@ pub struct Plan {
     pub world: SocketAddr,
     pub own_redis: Option<SocketAddr>,
     pub keys: String,
+    /// Bound without listening, so that the kernel gives none of these ports away while its component is down.
+    _drawn: Vec<TcpSocket>,
+}
+
+fn draw_port() -> std::io::Result<TcpSocket> {
+    let socket = TcpSocket::new_v4()?;
+    socket.set_reuseaddr(true)?;
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    Ok(socket)
 }
 
 impl Plan {
     pub fn new(options: &Options) -> anyhow::Result<Self> {
         // Every port is held until the plan is complete, so that a busy one is reported before anything starts.
-        let mut held = Vec::new();
+        let (mut held, mut drawn) = (Vec::new(), Vec::new());
         let mut reserve = |port: Option<u16>| {
-            let address = (Ipv4Addr::LOCALHOST, port.map_or(0, |port| port + options.port_offset));
-            held.push(nythros_serving::bind(address.into(), PORT_REMEDY)?);
-            anyhow::Ok(held[held.len() - 1].local_addr()?)
+            let Some(port) = port else {
+                drawn.push(draw_port()?);
+                return Ok(drawn[drawn.len() - 1].local_addr()?);
+            };
+            let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port + options.port_offset));
+            held.push(nythros_serving::bind(address, PORT_REMEDY)?);
+            anyhow::Ok(address)
         };
         let grpc = reserve(Some(GRPC_PORT))?;
         let mut components = Vec::new();
@@ -113,7 +127,9 @@ impl Plan {
         }
         let world =
             components.iter().find(|component| component.name == "world").map_or(grpc, |world| world.address);
-        let mut plan = Self { components, grpc, admin, world, own_redis, keys: String::new() };
+        // Only Linux lets a component listen on a port that is bound here.
+        drawn.retain(|_| cfg!(target_os = "linux"));
+        let mut plan = Self { components, grpc, admin, world, own_redis, keys: String::new(), _drawn: drawn };
         plan.configure(options);
         Ok(plan)
     }

@@ -85,6 +85,21 @@ async fn dev_lists_its_processes_and_leaves_none_behind() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn dev_keeps_the_port_of_a_process_that_is_down() {
+    let realm = Setup::default().split().start();
+    let address = &realm.edges["team"][1];
+    let edge = realm.processes("team").into_iter().find(|edge| edge.address == *address).unwrap();
+    edge.signal(nix::sys::signal::SIGKILL);
+    eventually("it is back", async || {
+        assert!(tokio::net::TcpSocket::new_v4().unwrap().bind(address.parse().unwrap()).is_err());
+        let is_new = realm.processes("team").iter().all(|running| running.pid != edge.pid);
+        is_new && std::net::TcpStream::connect(address).is_ok()
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn a_reader_that_has_gone_is_no_error() {
     let realm = Realm::start();

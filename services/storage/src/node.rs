@@ -69,13 +69,17 @@ impl Node {
 
 /// Takes what is waiting, and refuses what has waited too long.
 fn gather(first: Job, queue: &mut mpsc::Receiver<Job>) -> Batch {
-    let (now, mut batch) = (Instant::now(), Batch::default());
+    let (now, mut batch, mut room) = (Instant::now(), Batch::default(), MAX_BATCH_REQUESTS);
     let waiting = std::iter::once(first).chain(std::iter::from_fn(|| queue.try_recv().ok()));
-    for Job { request, queued, waiter, .. } in waiting.take(MAX_BATCH_REQUESTS) {
+    for Job { request, queued, waiter, .. } in waiting {
         if now - queued > MAX_QUEUE_TIME {
             let _ = waiter.send(Err(NodeError::Full));
-        } else {
-            batch.add(request, waiter);
+            continue;
+        }
+        batch.add(request, waiter);
+        room -= 1;
+        if room == 0 {
+            break;
         }
     }
     batch
@@ -157,5 +161,26 @@ impl Writer {
             Ok::<(), ()>(())
         });
         Ok(Link { connection: connect(&self.info, &config).await?, lost })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_has_waited_too_long_takes_no_room_in_a_batch() {
+        let job = |age: Duration| Job {
+            request: Request::Alone(redis::cmd("PING")),
+            fence: "".into(),
+            queued: Instant::now() - age,
+            waiter: oneshot::channel().0,
+        };
+        let (jobs, mut queue) = mpsc::channel(MAX_QUEUED_COMMANDS);
+        for age in [2 * MAX_QUEUE_TIME, Duration::ZERO] {
+            (0..600).for_each(|_| assert!(jobs.try_send(job(age)).is_ok()));
+        }
+        let mut batch = gather(job(Duration::ZERO), &mut queue);
+        assert_eq!(batch.take_commands().count(), MAX_BATCH_REQUESTS);
     }
 }
